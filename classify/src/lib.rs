@@ -1,0 +1,1 @@
+//! Text classifiers whose answers depend on their training documents alone.

@@ -1,0 +1,3 @@
+//! The `trommel` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Tools for experiments with storage formats and for retrieval benchmarks.
