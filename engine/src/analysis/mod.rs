@@ -1,12 +1,21 @@
 //! Turns text into terms.
+//!
+//! `scan` finds the words of ASCII text, and hands each stretch around other characters to `words`. `fold` unifies
+//! spellings, `reduce` drops stop words and stems, and `ngrams` cuts words up.
 
 mod analyzer;
 mod fold;
 mod language;
+mod ngrams;
+mod reduce;
+mod scan;
+mod terms;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod words;
 
 pub use analyzer::Analyzer;
 pub use language::Stemmer;
-pub(crate) use tokens::Span;
+pub(crate) use terms::Span;
 pub use tokens::{Token, Tokens};

@@ -1,12 +1,11 @@
 //! The buffer that analysers fill.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::fmt;
 use std::ops::Range;
 
-use crate::limits::WORD_BYTES;
-
-/// Readable bytes after the last term, so that a reader can load any term's first bytes at once.
-const PADDING: usize = 16;
+use super::fold::Folding;
+use super::reduce::Memory;
+use super::terms::{Span, Terms, as_text};
 
 /// One term of a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,26 +14,17 @@ pub struct Token<'t> {
     pub text: &'t str,
     /// Its place among the words. Positions never decrease, and a stop word leaves a gap.
     pub position: u32,
-    /// The bytes of the text that it came from.
+    /// The bytes of the text that it came from. Those of n-grams and of character pairs overlap.
     pub source: Range<usize>,
 }
 
-/// Where a term lies in [`Tokens::bytes`], and where it came from.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-    pub position: u32,
-    pub source_start: u32,
-    pub source_end: u32,
-}
-
-/// The terms of one text. Reuse it for the next text, and analysis allocates nothing.
-#[derive(Clone, Debug, Default)]
+/// The terms of one text.
+///
+/// Reuse it from text to text, with any analysers: it keeps its memory, and remembers the stems that it has seen.
+#[derive(Clone, Default)]
 pub struct Tokens {
-    bytes: Vec<u8>,
-    spans: Vec<Span>,
-    next_position: u32,
+    pub(super) terms: Terms,
+    pub(super) memory: Memory,
 }
 
 impl Tokens {
@@ -45,59 +35,42 @@ impl Tokens {
 
     /// The number of terms.
     pub fn len(&self) -> usize {
-        self.spans.len()
+        self.terms.spans.len()
     }
 
     /// Whether there are no terms.
     pub fn is_empty(&self) -> bool {
-        self.spans.is_empty()
+        self.terms.spans.is_empty()
     }
 
     /// The terms in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Token<'_>> + DoubleEndedIterator + Clone {
-        let terms = str::from_utf8(&self.bytes).expect("only whole characters are written");
-        self.spans.iter().map(|span| Token {
-            text: &terms[span.start as usize..span.end as usize],
+        let terms = as_text(self.bytes());
+        self.spans().iter().map(|span| Token {
+            text: &terms[span.term()],
             position: span.position,
-            source: span.source_start as usize..span.source_end as usize,
+            source: span.source(),
         })
     }
 
-    /// Adds a term at the next position, for a custom analyser.
+    /// Adds a term at the next position, for a [custom analyser](super::Analyzer::custom). `source` is where in the
+    /// text it came from. An over-long term is shortened, and an empty one leaves a gap as a stop word does.
     pub fn push(&mut self, term: &str, source: Range<usize>) {
-        let start = self.bytes.len() as u32;
-        if term.len() <= WORD_BYTES {
-            self.bytes.extend(term.bytes());
-        } else {
-            let mut hasher = DefaultHasher::new();
-            hasher.write(term.as_bytes());
-            self.bytes.extend(term.chars().take(50).collect::<String>().bytes());
-            self.bytes.extend(format!("{:016x}", hasher.finish()).bytes());
-        }
-        let (source_start, source_end) = (source.start as u32, source.end as u32);
-        if !term.is_empty() {
-            let end = self.bytes.len() as u32;
-            self.spans.push(Span { start, end, position: self.next_position, source_start, source_end });
-        }
-        self.next_position += 1;
+        self.terms.push(term, Folding::None, source);
     }
 
     /// What the spans point into. At least 16 bytes follow the last term.
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.terms.bytes
     }
 
     pub(crate) fn spans(&self) -> &[Span] {
-        &self.spans
+        &self.terms.spans
     }
+}
 
-    pub(super) fn clear(&mut self) {
-        self.bytes.clear();
-        self.spans.clear();
-        self.next_position = 0;
-    }
-
-    pub(super) fn pad(&mut self) {
-        self.bytes.extend([0; PADDING]);
+impl fmt::Debug for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
     }
 }
