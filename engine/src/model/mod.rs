@@ -10,6 +10,8 @@ mod from_serde;
 mod schema;
 mod shape;
 mod stored;
+#[cfg(test)]
+mod tests;
 mod to_serde;
 mod value;
 
