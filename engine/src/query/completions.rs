@@ -16,30 +16,30 @@ const LONGEST_ENDING: usize = 5;
 /// ...if this many come before them.
 const SHORTEST_STEM: usize = 3;
 
-/// Terms that do not start with `prefix`, which is normalised, though a word that does is indexed as them.
-pub(super) fn outgrown_stems(analyzer: &Analyzer, prefix: &str, tokens: &mut Tokens) -> Vec<String> {
+/// Terms that do not start with `prefix`, though a word that does is indexed as them. `prefix` is `typed`, normalised.
+pub(super) fn outgrown_stems(analyzer: &Analyzer, typed: &str, prefix: &str, tokens: &mut Tokens) -> Vec<String> {
     let mut stems = Vec::new();
     let mut consider = |word: &str| {
         analyzer.tokenize(word, tokens);
         let only = tokens.iter().next().filter(|token| tokens.len() == 1 && !token.text.starts_with(prefix));
         stems.extend(only.map(|token| token.text.to_owned()));
     };
-    consider(prefix);
+    consider(typed);
     // An analyser that stems is named after its language.
-    match analyzer.to_string().split([' ', ',']).next().and_then(|name| Stemmer::named(name).ok()) {
+    match Stemmer::named(analyzer.name()).ok() {
         None => {}
         Some(stemmer) if stemmer.name() == "english" => {
             for ending in ENGLISH_ENDINGS {
                 // "runn" has begun no ending yet, and has already outgrown "run".
                 let least = usize::from(!matches!(ending, "ed" | "ing"));
-                for typed in (least..ending.len()).filter(|&typed| prefix.ends_with(&ending[..typed])) {
-                    consider(&[prefix, &ending[typed..]].concat());
+                for begun in (least..ending.len()).filter(|&begun| prefix.ends_with(&ending[..begun])) {
+                    consider(&[prefix, &ending[begun..]].concat());
                 }
             }
         }
         Some(_) => {
-            let ends: Vec<usize> = prefix.char_indices().map(|(end, _)| end).skip(SHORTEST_STEM).collect();
-            ends.iter().rev().take(LONGEST_ENDING).for_each(|&end| consider(&prefix[..end]));
+            let ends: Vec<usize> = typed.char_indices().map(|(end, _)| end).skip(SHORTEST_STEM).collect();
+            ends.iter().rev().take(LONGEST_ENDING).for_each(|&end| consider(&typed[..end]));
         }
     }
     stems.sort_unstable();

@@ -13,6 +13,7 @@ mod print;
 mod resolve;
 mod resolve_leaf;
 mod scanner;
+mod scratch;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -22,4 +23,5 @@ pub use builders::{Boolean, Fuzzy};
 pub(crate) use fuzzy::FuzzyAutomaton;
 pub(crate) use logical::{Logical, TermSelector, VALUE_GAP};
 pub(crate) use pattern::PatternAutomaton;
+pub(crate) use scratch::with_tokens;
 pub use tree::{MoreLikeThis, Occur, Query, Typed};

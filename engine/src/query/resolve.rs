@@ -1,10 +1,9 @@
 //! Walks a query, choosing the fields of each clause and keeping to the limits.
 
-use std::cell::Cell;
-
 use super::logical::Logical;
 use super::parse::too_deep;
 use super::resolve_leaf::{Budget, LeafResolver};
+use super::scratch::with_tokens;
 use super::tree::{Node, Occur, Query, Test, Typed};
 use crate::analysis::Tokens;
 use crate::error::{Error, Result};
@@ -13,19 +12,13 @@ use crate::model::{Field, FieldId, Kind, Schema};
 /// The most that nested boosts may multiply a score by. It leaves room to add scores up without overflow.
 const MAX_BOOST: f64 = 1e30;
 
-thread_local! {
-    /// Analysing a few words takes less time than allocating the buffer for them.
-    static TOKENS: Cell<Tokens> = Cell::default();
-}
-
 impl Query {
     /// Analyses the words, looks the fields up, turns values into keys, and refuses what is past a limit.
     pub(crate) fn resolve(&self, schema: &Schema) -> Result<Logical> {
-        let mut resolver = Resolver { schema, tokens: TOKENS.take(), budget: Budget::default(), typed: false };
-        let resolved = resolver.resolve(self, Scope { fields: None, boost: 1.0 });
-        if resolver.tokens.bytes().len() < 4096 {
-            TOKENS.set(resolver.tokens);
-        }
+        let resolved = with_tokens(|tokens| {
+            Resolver { schema, tokens, budget: Budget::default(), typed: false }
+                .resolve(self, Scope { fields: None, boost: 1.0 })
+        });
         Ok(resolved?.unwrap_or(Logical::Nothing))
     }
 }
@@ -35,7 +28,7 @@ type Resolved = Result<Option<Logical>>;
 
 struct Resolver<'s> {
     schema: &'s Schema,
-    tokens: Tokens,
+    tokens: &'s mut Tokens,
     budget: Budget,
     /// Within typed text, which keeps to the limits by leaving words out.
     typed: bool,

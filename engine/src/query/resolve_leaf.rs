@@ -8,7 +8,7 @@ use super::keys;
 use super::logical::{Logical, TermSelector, VALUE_GAP};
 use super::pattern::PatternAutomaton;
 use super::tree::{Fuzziness, MoreLikeThis, Occur, Test};
-use crate::analysis::Tokens;
+use crate::analysis::{Token, Tokens};
 use crate::error::{Error, Result};
 use crate::limits::{DOCUMENT_BYTES, PATTERN_AUTOMATON_BYTES, QUERY_CLAUSES};
 use crate::model::{Date, Field, FieldId, Kind, Schema, Value};
@@ -193,7 +193,7 @@ impl LeafResolver<'_> {
         }
         let analyzer = self.field.analyzer();
         words[index].1 = analyzer.normalize(&text[start..]);
-        let stems = outgrown_stems(analyzer, &words[index].1, self.tokens);
+        let stems = outgrown_stems(analyzer, &text[start..], &words[index].1, self.tokens);
         self.budget.spend_clauses(stems.len() * words.len())?;
         if stems.is_empty() {
             return Ok(Some(self.side_by_side(words, 0, true)));
@@ -212,23 +212,23 @@ impl LeafResolver<'_> {
 
     /// Analyses `text`. If it ends within a word, gives the number of that token and the byte at which it starts.
     fn unfinished_word(&mut self, text: &str) -> Result<Option<(usize, usize)>> {
-        let at_end = |tokens: &Tokens| {
-            let holds_end = |source: &std::ops::Range<usize>| {
-                source.end >= text.len() && source.start < text.len() && text.is_char_boundary(source.start)
-            };
+        let at_end = |tokens: &Tokens| -> Vec<_> {
+            let holds_end = |token: &Token| token.source.start < text.len() && token.source.end >= text.len();
             tokens
                 .iter()
                 .enumerate()
-                .find(|(_, token)| holds_end(&token.source))
+                .filter(|(_, token)| holds_end(token))
                 .map(|(index, token)| (index, token.source.start))
+                .collect()
         };
         self.tokenize(text)?;
-        if let found @ Some(_) = at_end(self.tokens) {
-            return Ok(found);
+        match at_end(self.tokens)[..] {
+            [only] => Ok(Some(only)),
+            // With more letters, a stop word or `can'` is the start of a word after all.
+            [] => self.tokenize(&[text, "zq"].concat()).map(|()| at_end(self.tokens).first().copied()),
+            // These are n-grams, whose phrase already matches the start of a word.
+            _ => Ok(None),
         }
-        // With more letters, a stop word or `can'` is the start of a word after all.
-        self.tokenize(&[text, "zq"].concat())?;
-        Ok(at_end(self.tokens))
     }
 
     /// On a stemmed field, it is the stems that have to be close.
@@ -259,8 +259,7 @@ impl LeafResolver<'_> {
         terms.sort_unstable();
         let runs = terms.chunk_by(|a, b| a == b).filter(|run| run.len() >= like.min_term_freq as usize);
         let counts = runs.map(|run| (run[0].to_owned(), run.len() as u32)).collect();
-        let settings = MoreLikeThis { field: like.field.clone(), text: String::new(), ..*like };
-        Ok(Logical::LikeThis { field: self.id, counts, settings })
+        Ok(Logical::LikeThis { field: self.id, counts, settings: like.clone() })
     }
 }
 

@@ -210,7 +210,7 @@ fn a_growing_prefix_never_loses_its_stemmed_word() {
         let stem = &analyzer.terms(word)[0];
         for (end, _) in word.char_indices().skip(2) {
             let prefix = analyzer.normalize(&word[..end]);
-            let stems = completions::outgrown_stems(&analyzer, &prefix, &mut Default::default());
+            let stems = completions::outgrown_stems(&analyzer, &word[..end], &prefix, &mut Default::default());
             assert!(stem.starts_with(&prefix) || stems.contains(stem), "{prefix} misses {stem}: {stems:?}");
         }
     }
