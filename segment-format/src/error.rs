@@ -50,6 +50,9 @@ pub enum Error {
         /// The codecs at hand.
         known: Vec<String>,
     },
+    /// The writing of a segment was called off.
+    #[error("the writing of a segment was called off")]
+    Cancelled,
     /// The data do not fit in one segment.
     #[error("too large for one segment: {0}")]
     TooLarge(&'static str),

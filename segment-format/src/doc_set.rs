@@ -1,0 +1,82 @@
+//! A set of a segment's documents, one bit each.
+
+use fearless_simd::dispatch;
+
+use crate::simd::simd_level;
+
+/// Documents of one segment as a plain bitmap, for constant-time tests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DocSet {
+    words: Vec<u64>,
+}
+
+impl DocSet {
+    /// None of `doc_count` documents.
+    pub fn empty(doc_count: u32) -> Self {
+        Self { words: vec![0; doc_count.div_ceil(64) as usize] }
+    }
+
+    /// All of `doc_count` documents.
+    pub fn full(doc_count: u32) -> Self {
+        let mut words = vec![u64::MAX; doc_count.div_ceil(64) as usize];
+        if let Some(last) = words.last_mut() {
+            *last >>= doc_count.wrapping_neg() % 64;
+        }
+        Self { words }
+    }
+
+    /// Whether `doc` is in the set.
+    #[inline(always)]
+    pub fn contains(&self, doc: u32) -> bool {
+        self.words.get(doc as usize / 64).is_some_and(|word| word >> (doc % 64) & 1 == 1)
+    }
+
+    /// Adds `doc`, which must be one of the segment's.
+    #[inline(always)]
+    pub fn insert(&mut self, doc: u32) {
+        self.words[doc as usize / 64] |= 1 << (doc % 64);
+    }
+
+    /// Takes out `doc`, which must be one of the segment's.
+    #[inline(always)]
+    pub fn remove(&mut self, doc: u32) {
+        self.words[doc as usize / 64] &= !(1 << (doc % 64));
+    }
+
+    /// Keeps the documents that are also in `other`.
+    pub fn intersect(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+
+    /// How many documents are in the set.
+    pub fn count(&self) -> u32 {
+        dispatch!(simd_level(), _ => self.words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32)
+    }
+
+    /// The documents, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+        self.words.iter().enumerate().flat_map(|(index, &word)| ones(word).map(move |bit| (index * 64 + bit) as u32))
+    }
+
+    /// The bitmap: document `d` is bit `d % 64` of word `d / 64`.
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}
+
+/// The places of the set bits of `word`, ascending.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        (word != 0).then(|| {
+            let bit = word.trailing_zeros() as usize % 64;
+            word &= word - 1;
+            bit
+        })
+    })
+}

@@ -1,0 +1,50 @@
+//! Runs jobs on several threads and takes their results in order.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use crate::Result;
+
+/// How many results a thread may be ahead of `consume`, which bounds the memory that they take.
+const AHEAD: usize = 2;
+
+/// Calls `work` for each job in `0..jobs`, with a state that `new_state` makes for each thread, and gives the results
+/// to `consume` in job order on the calling thread.
+pub(crate) fn map_in_order<S, T: Send>(
+    threads: usize,
+    jobs: usize,
+    new_state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let threads = threads.min(jobs);
+    if threads <= 1 {
+        let mut state = new_state();
+        return (0..jobs).try_for_each(|job| consume(work(&mut state, job)?));
+    }
+    let next_job = AtomicUsize::new(0);
+    let turn = std::sync::Mutex::new(());
+    std::thread::scope(|scope| {
+        // A thread queues the receiver of its result as it takes a job, so the queue is in job order.
+        let (queue, results): (SyncSender<Receiver<Result<T>>>, _) = sync_channel(threads * AHEAD);
+        for _ in 0..threads {
+            let (queue, next_job, turn, new_state, work) = (queue.clone(), &next_job, &turn, &new_state, &work);
+            scope.spawn(move || {
+                let mut state = new_state();
+                loop {
+                    let (sender, receiver) = sync_channel(1);
+                    let guard = turn.lock();
+                    let job = next_job.fetch_add(1, Ordering::Relaxed);
+                    if job >= jobs || queue.send(receiver).is_err() {
+                        return;
+                    }
+                    drop(guard);
+                    // The receiver is gone only if an earlier job has failed.
+                    let _ = sender.send(work(&mut state, job));
+                }
+            });
+        }
+        drop(queue);
+        results.into_iter().flatten().try_for_each(|result| consume(result?))
+    })
+}

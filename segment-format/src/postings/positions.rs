@@ -1,0 +1,196 @@
+//! Reaches the positions of chosen documents directly.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::cursor::{List, Postings};
+use super::unpack::{has_shuffles, unpack, unpack_onto};
+use super::{POSITIONS_SECTION, custom};
+use crate::Result;
+use crate::codec::{BlockCodec, Codec};
+use crate::encoding::{pack, read_bits};
+use crate::lanes::{BLOCK, Block, Lanes, each_lane};
+use crate::simd::prefetch;
+
+/// The positions of one term in each of some lanes, found but not unpacked. It is a buffer, to be used again.
+pub struct PositionLists<'a> {
+    file: &'a [u8],
+    /// A custom codec's positions, packed again in the default way. If it is in use, `file` is empty.
+    repacked: Vec<u8>,
+    places: [Place; BLOCK],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    bit: usize,
+    count: u32,
+    width: u32,
+}
+
+impl Default for PositionLists<'_> {
+    fn default() -> Self {
+        Self { file: &[], repacked: Vec::new(), places: [Place::default(); BLOCK] }
+    }
+}
+
+impl PositionLists<'_> {
+    /// The positions of a lane that was located.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> PositionList<'_> {
+        let Place { bit, count, width } = self.places[lane % BLOCK];
+        let bytes = if self.file.is_empty() { &self.repacked } else { self.file };
+        PositionList { bytes, bit, count: count as usize, width: width as usize }
+    }
+}
+
+/// The positions of one term in one document, ascending. There is at least one.
+#[derive(Clone, Copy)]
+pub struct PositionList<'a> {
+    bytes: &'a [u8],
+    bit: usize,
+    count: usize,
+    width: usize,
+}
+
+impl PositionList<'_> {
+    /// How many there are: the term's frequency.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The position at `index`, which must be under the count.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> u32 {
+        read_bits(self.bytes, self.bit + index * self.width, self.width) as u32
+    }
+
+    /// Each position.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        (0..self.count).map(|index| self.get(index))
+    }
+
+    /// Whether the term is at `position`.
+    #[inline(always)]
+    pub fn contains<S: Simd>(&self, simd: S, position: u32) -> bool {
+        let (mut start, mut count) = (0, self.count);
+        while count > 16 {
+            let half = count / 2;
+            (start, count) = if self.get(start + half) <= position { (start + half, count - half) } else { (start, half) };
+        }
+        if !has_shuffles::<S>() {
+            return (start..start + count).any(|index| self.get(index) == position);
+        }
+        let mut equal = 0;
+        for offset in (0..16).step_by(S::u32s::LEN) {
+            let positions = unpack(simd, self.bytes, self.bit + (start + offset) * self.width, self.width);
+            equal |= positions.simd_eq(position).to_bitmask() << offset;
+        }
+        equal & ((1 << count) - 1) != 0
+    }
+}
+
+impl List<'_> {
+    /// Verifies the `count` positions from the `skip`th of `block`, and gives their place.
+    #[inline(always)]
+    fn place(&self, block: usize, skip: usize, count: usize) -> Result<Place> {
+        let record = self.record(block);
+        let width = usize::from(record.position_width).max(1);
+        let bit = (self.positions_start + record.positions_offset as usize) * 8 + skip * width;
+        let end = (bit + count * width).div_ceil(8);
+        prefetch(self.field.file.unverified(), bit / 8);
+        if end > self.range.end {
+            return Err(self.corrupt());
+        }
+        self.field.file.verify(POSITIONS_SECTION, bit / 8..end)?;
+        Ok(Place { bit, count: count as u32, width: width as u32 })
+    }
+
+    /// The range in the file of the positions of `block`.
+    pub(super) fn positions_range(&self, block: usize) -> std::ops::Range<usize> {
+        let start = |block| self.positions_start + self.record(block).positions_offset as usize;
+        start(block)..if block + 1 < self.block_count() { start(block + 1) } else { self.range.end }
+    }
+
+    fn decode_custom_positions(&self, codec: &dyn BlockCodec, block: usize, freqs: &Block, out: &mut Vec<u32>) -> Result<()> {
+        let bytes = self.field.file.read(POSITIONS_SECTION, self.positions_range(block))?;
+        custom::decode_positions(codec, bytes, &freqs[..self.block_len(block)], out).ok_or_else(|| self.corrupt())
+    }
+}
+
+impl<'a> Postings<'a> {
+    /// Whether the field keeps positions.
+    pub fn has_positions(&self) -> bool {
+        self.list.field.has_positions
+    }
+
+    /// Finds the positions for `lanes` of the last batch, and starts loading them.
+    pub fn locate(&mut self, docs: &Block, lanes: Lanes, lists: &mut PositionLists<'a>) -> Result<()> {
+        if !self.has_positions() {
+            return Err(self.list.corrupt());
+        }
+        if let Codec::Custom(codec) = self.list.field.codec {
+            self.find_slots(docs, lanes);
+            return self.repack(&**codec, lanes, lists);
+        }
+        lists.file = self.list.field.file.unverified();
+        dispatch!(self.level, simd => {
+            self.find_slots(docs, lanes);
+            if self.whole_block.is_none() && self.list.bitmap.is_some() {
+                for lane in each_lane(lanes) {
+                    let at = self.list.record(self.slots[lane] as usize / BLOCK).block_offset as usize;
+                    prefetch(self.list.blocks, at);
+                    prefetch(self.list.blocks, at + 64);
+                }
+            }
+            for lane in each_lane(lanes) {
+                let slot = self.slots[lane] as usize;
+                let (skip, freq) = self.list.planes(slot / BLOCK).sum_and_get(simd, slot % BLOCK);
+                lists.places[lane] = self.list.place(slot / BLOCK, skip, freq as usize)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn repack(&self, codec: &dyn BlockCodec, lanes: Lanes, lists: &mut PositionLists) -> Result<()> {
+        const WIDTH: usize = 31;
+        lists.file = &[];
+        lists.repacked.clear();
+        let (mut freqs, mut positions, mut decoded_block) = ([0; BLOCK], Vec::new(), usize::MAX);
+        for lane in each_lane(lanes) {
+            let (block, index) = (self.slots[lane] as usize / BLOCK, self.slots[lane] as usize % BLOCK);
+            if std::mem::replace(&mut decoded_block, block) != block {
+                positions.clear();
+                dispatch!(self.level, simd => self.list.decode_freqs(simd, block, &mut freqs))?;
+                self.list.decode_custom_positions(codec, block, &freqs, &mut positions)?;
+            }
+            let skip = freqs[..index].iter().map(|&freq| freq as usize).sum::<usize>();
+            let own = positions.get(skip..skip + freqs[index] as usize).ok_or_else(|| self.list.corrupt())?;
+            lists.places[lane] = Place { bit: lists.repacked.len() * 8, count: freqs[index], width: WIDTH as u32 };
+            pack(own, WIDTH, &mut lists.repacked);
+        }
+        lists.repacked.extend([0; 8]);
+        Ok(())
+    }
+
+    /// Decodes the whole of `block`, appending its positions if `positions` is given and the field keeps them, and
+    /// gives its number of documents.
+    pub fn read_all(&self, block: usize, docs: &mut Block, freqs: &mut Block, positions: Option<&mut Vec<u32>>) -> Result<usize> {
+        let list = &self.list;
+        dispatch!(self.level, simd => {
+            let count = list.decode_docs(simd, block, docs)?;
+            list.decode_freqs(simd, block, freqs)?;
+            match (positions.filter(|_| list.field.has_positions), list.field.codec) {
+                (None, _) => {}
+                (Some(out), Codec::Custom(codec)) => list.decode_custom_positions(&**codec, block, freqs, out)?,
+                (Some(out), Codec::Packed) => {
+                    let total = list.planes(block).total(count);
+                    let place = list.place(block, 0, total)?;
+                    unpack_onto(simd, list.field.file.unverified(), place.bit, place.width as usize, total, out);
+                }
+            }
+            Ok(count)
+        })
+    }
+}
