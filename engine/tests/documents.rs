@@ -35,6 +35,20 @@ fn what_is_not_a_json_object_is_refused() {
     ));
 }
 
+#[test]
+fn an_integer_is_never_rounded() {
+    for (name, json) in [
+        ("n", r#"{"big": 1e300, "n": [1, 18446744073709551616]}"#),
+        ("n", r#"{"text": "\\", "n": -9223372036854775809}"#),
+        ("id", r#"{"id": 123456789012345678901234567890}"#),
+    ] {
+        assert!(matches!(Document::from_json(json), Err(Error::Field { field, .. }) if field == name), "{json}");
+    }
+    assert!(
+        Document::from_json(r#"{"id": 18446744073709551615, "n": 1e20, "text": "\" 100000000000000000000"}"#).is_ok()
+    );
+}
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Note {

@@ -4,6 +4,7 @@
 //! spellings, `reduce` drops stop words and stems, and `ngrams` cuts words up.
 
 mod analyzer;
+mod edits;
 mod fold;
 mod language;
 mod ngrams;

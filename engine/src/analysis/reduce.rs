@@ -1,21 +1,24 @@
 //! Drops stop words and stems the rest, once per distinct word.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use hashbrown::HashTable;
 
+use super::edits::{Edit, Edits, Key};
 use super::fold::Folding;
 use super::language::Stemmer;
-use super::terms::{PADDING, Span, Terms, as_text};
+use super::terms::{Span, Terms, as_text};
 
 /// Roughly the most that a [`Memory`] holds before it starts afresh.
-const MEMORY_BYTES: usize = 7 << 20;
+const MEMORY_BYTES: usize = 20 << 20;
+/// The same for one reducer's terms that are not edits.
+const OTHERS_BYTES: usize = 8 << 20;
 /// The most reducers that a [`Memory`] serves at a time.
 const MEMORY_REDUCERS: usize = 64;
+/// Words that are looked up together.
+const BATCH: usize = 32;
 
 /// What happens to a word once it has been found and folded.
 #[derive(Debug, PartialEq)]
@@ -51,22 +54,29 @@ impl Memory {
     pub fn reduce(&mut self, reducer: &Arc<Reducer>, terms: &mut Terms) {
         let cache = self.cache_for(reducer, terms.spans.len());
         let mut kept = 0;
-        for index in 0..terms.spans.len() {
-            let mut span = terms.spans[index];
-            match cache.edit_for(&terms.bytes, &span) {
-                Some(edit) => edit.apply(&mut terms.bytes, &mut span),
-                None => cache.rewrite(terms, &mut span),
+        let mut guesses = [(Key::NONE, Edit::NONE); BATCH];
+        for first in (0..terms.spans.len()).step_by(BATCH) {
+            // No branch here depends on the table, so the cache misses of a batch overlap.
+            for (guess, span) in guesses.iter_mut().zip(&terms.spans[first..]) {
+                let key = Key::of(&terms.bytes, span.term());
+                *guess = (key, cache.edits.guess(key));
             }
-            terms.spans[kept] = span;
-            kept += usize::from(span.end > span.start);
+            for (index, &(key, edit)) in (first..terms.spans.len()).zip(&guesses) {
+                let span = terms.spans[index];
+                let term = if edit.key() == key {
+                    edit.apply(&mut terms.bytes, span.start as usize)
+                } else {
+                    cache.reduce(key, span.term(), terms)
+                };
+                terms.spans[kept] = Span { start: term.start as u32, end: term.end as u32, ..span };
+                kept += usize::from(!term.is_empty());
+            }
         }
         terms.spans.truncate(kept);
     }
 
     fn cache_for(&mut self, reducer: &Arc<Reducer>, words: usize) -> &mut Cache {
-        if self.caches.len() > MEMORY_REDUCERS
-            || self.caches.iter().map(|cache| cache.bytes).sum::<usize>() > MEMORY_BYTES
-        {
+        if self.caches.len() > MEMORY_REDUCERS || self.caches.iter().map(Cache::bytes).sum::<usize>() > MEMORY_BYTES {
             self.caches.clear();
         }
         let same = self.caches.iter().position(|cache| Arc::ptr_eq(&cache.reducer, reducer));
@@ -79,99 +89,54 @@ impl Memory {
     }
 }
 
-/// A short word and its term in 16 bytes, for a term that is a prefix of the word with at most its last byte changed.
-/// Nearly all English stems are.
-///
-/// From the lowest bit: 14 bytes of word, 4 bits of its length, 4 bits of the term's length, and the term's last byte.
-#[derive(Clone, Copy)]
-struct Edit(u128);
-
-impl Edit {
-    const WORD_BYTES: usize = 14;
-    const KEY_BITS: u32 = 116;
-
-    /// The bits that identify the word at `span`, if it is short enough.
-    #[inline]
-    fn key_of(bytes: &[u8], span: &Span) -> Option<u128> {
-        let length = (span.end - span.start) as usize;
-        let head = u128::from_le_bytes(*bytes.get(span.start as usize..)?.first_chunk::<PADDING>()?);
-        (length <= Self::WORD_BYTES)
-            .then(|| head & ((1 << (8 * length)) - 1) | (length as u128) << (8 * Self::WORD_BYTES))
-    }
-
-    fn new(key: u128, word: &[u8], term: &[u8]) -> Option<Self> {
-        let (&last, stem) = term.split_last().unwrap_or((&word[0], &[]));
-        let replaced = *word.get(stem.len())?;
-        // Only ASCII may replace ASCII, so that the buffer stays UTF-8.
-        let fits = word.starts_with(stem) && (last == replaced || (last | replaced).is_ascii());
-        fits.then_some(Self(key | (term.len() as u128 | u128::from(last) << 4) << Self::KEY_BITS))
-    }
-
-    #[inline]
-    fn key(self) -> u128 {
-        self.0 & ((1 << Self::KEY_BITS) - 1)
-    }
-
-    #[inline]
-    fn apply(self, bytes: &mut [u8], span: &mut Span) {
-        let (length, last) = ((self.0 >> Self::KEY_BITS) as u32 & 0xf, (self.0 >> (Self::KEY_BITS + 4)) as u8);
-        span.end = span.start + length;
-        bytes[(span.start + length.saturating_sub(1)) as usize] = last;
-    }
-}
-
 #[derive(Clone)]
 struct Cache {
     reducer: Arc<Reducer>,
-    hasher: RandomState,
-    edits: HashTable<Edit>,
+    edits: Edits,
     /// The terms that are not an [`Edit`] of their words.
     others: HashMap<Box<[u8]>, Box<str>>,
-    /// An estimate of the memory in use.
-    bytes: usize,
+    /// An estimate of the memory that `others` uses.
+    others_bytes: usize,
 }
 
 impl Cache {
     fn new(reducer: &Arc<Reducer>, words: usize) -> Self {
-        let edits = HashTable::with_capacity(words);
-        Self { reducer: reducer.clone(), hasher: RandomState::default(), edits, others: HashMap::default(), bytes: 0 }
+        Self { reducer: reducer.clone(), edits: Edits::with_room(words), others: HashMap::default(), others_bytes: 0 }
     }
 
-    #[inline]
-    fn edit_for(&self, bytes: &[u8], span: &Span) -> Option<Edit> {
-        let key = Edit::key_of(bytes, span)?;
-        self.edits.find(self.hasher.hash_one(key), |edit| edit.key() == key).copied()
+    fn bytes(&self) -> usize {
+        self.edits.bytes() + self.others_bytes
     }
 
-    /// Reduces a word that has no edit yet, and remembers the outcome.
+    /// Reduces the word at `place`, and says where its term lies.
     #[inline(never)]
-    fn rewrite(&mut self, terms: &mut Terms, span: &mut Span) {
-        let word = &terms.bytes[span.term()];
-        if let Some(term) = self.others.get(word) {
-            return append(term, terms, span);
+    fn reduce(&mut self, key: Key, place: Range<usize>, terms: &mut Terms) -> Range<usize> {
+        if let Some(edit) = self.edits.get(key) {
+            return edit.apply(&mut terms.bytes, place.start);
         }
-        if self.bytes > MEMORY_BYTES {
-            *self = Self::new(&self.reducer, 0);
+        let word = &terms.bytes[place.clone()];
+        if let Some(term) = self.others.get(word) {
+            return append(term, terms);
         }
         let term = self.reducer.reduce(as_text(word));
-        if let Some(edit) = Edit::key_of(&terms.bytes, span).and_then(|key| Edit::new(key, word, term.as_bytes())) {
-            let hash = |edit: &Edit| self.hasher.hash_one(edit.key());
-            self.edits.insert_unique(hash(&edit), edit, hash);
-            self.bytes += size_of::<Edit>();
-            edit.apply(&mut terms.bytes, span);
-        } else {
-            let (word, term): (Box<[u8]>, Box<str>) = (word.into(), term.into());
-            append(&term, terms, span);
-            self.bytes += 2 * size_of_val(&(&*word, &*term)) + word.len() + term.len();
-            self.others.insert(word, term);
+        if let Some(edit) = Edit::new(key, word, term.as_bytes()) {
+            self.edits.insert(edit);
+            return edit.apply(&mut terms.bytes, place.start);
         }
+        if self.others_bytes > OTHERS_BYTES {
+            self.others.clear();
+            self.others_bytes = 0;
+        }
+        let (word, term): (Box<[u8]>, Box<str>) = (word.into(), term.into());
+        self.others_bytes += 2 * size_of_val(&(&*word, &*term)) + word.len() + term.len();
+        append(self.others.entry(word).or_insert(term), terms)
     }
 }
 
-/// Points `span` at a new copy of `term`.
-fn append(term: &str, terms: &mut Terms, span: &mut Span) {
+/// Adds a copy of `term` to the bytes, and says where it lies.
+fn append(term: &str, terms: &mut Terms) -> Range<usize> {
     let start = terms.bytes.len();
     terms.bytes.extend_from_slice(term.as_bytes());
     terms.shorten_from(start);
-    (span.start, span.end) = (start as u32, terms.bytes.len() as u32);
+    start..terms.bytes.len()
 }

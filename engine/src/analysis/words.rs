@@ -32,8 +32,21 @@ enum Role {
     Separator,
 }
 
-/// The role of a common character, which needs no table.
+/// The role of a common character.
+#[inline]
 fn role(character: char) -> Option<Role> {
+    const OF_ASCII: [Option<Role>; 128] = {
+        let (mut roles, mut byte) = ([None; 128], 0);
+        while byte < roles.len() {
+            roles[byte] = role_by_range(byte as u8 as char);
+            byte += 1;
+        }
+        roles
+    };
+    OF_ASCII.get(character as usize).copied().unwrap_or_else(|| role_by_range(character))
+}
+
+const fn role_by_range(character: char) -> Option<Role> {
     Some(match character {
         'a'..='z' | 'A'..='Z' => Role::Letter,
         '0'..='9' => Role::Digit,

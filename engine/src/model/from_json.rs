@@ -5,15 +5,46 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::builder::Builder;
-use super::document::Document;
+use super::document::{Document, ID};
+use super::field::excerpt;
 use super::shape::{ARRAY, OBJECT};
+use super::value::Value;
 use crate::{Error, Result};
 
 impl Document {
     /// Reads a JSON object. Nested objects give dotted names, an array gives several values, and null gives none.
     pub fn from_json(json: &str) -> Result<Self> {
-        serde_json::from_str(json).map_err(|error| Error::Invalid(format!("not a JSON document: {error}")))
+        let document: Self =
+            serde_json::from_str(json).map_err(|error| Error::Invalid(format!("not a JSON document: {error}")))?;
+        document.refuse_rounded_integer(json)?;
+        Ok(document)
     }
+
+    /// serde_json silently reads an integer of more than 64 bits as the nearest float.
+    fn refuse_rounded_integer(&self, json: &str) -> Result<()> {
+        let numeric_id = self.id().filter(|_| !self.shape.is_empty()).and_then(|id| Some((ID, id.parse().ok()?)));
+        let floats = self.iter().filter_map(|(name, value)| Some((name, value.as_f64()?)));
+        let mut huge = floats.chain(numeric_id).filter(|(_, number)| number.abs() >= i64::MAX as f64).peekable();
+        let Some(digits) = huge.peek().and_then(|_| overflowing_integer(json)) else { return Ok(()) };
+        let name = huge.find(|&(_, number)| digits.parse() == Ok(number)).map_or(ID, |(name, _)| name);
+        Err(Error::field(name, format!("{} is too large for a number; give it as a string", excerpt(digits))))
+    }
+}
+
+/// The first integer in valid JSON that fits neither an `i64` nor a `u64`.
+fn overflowing_integer(json: &str) -> Option<&str> {
+    let (mut in_string, mut escaped) = (false, false);
+    let mut numbers = json.split(|character: char| {
+        in_string ^= character == '"' && !escaped;
+        escaped = character == '\\' && !escaped;
+        in_string || !matches!(character, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
+    });
+    numbers.find(|number| {
+        !number.is_empty()
+            && !number.contains(['.', 'e', 'E'])
+            && number.parse::<i64>().is_err()
+            && number.parse::<u64>().is_err()
+    })
 }
 
 impl<'de> Deserialize<'de> for Document {
@@ -76,7 +107,7 @@ impl<'de> DeserializeSeed<'de> for Item<'_> {
 macro_rules! visit_with {
     ($take:ident: $($visit:ident($type:ty)),+) => {$(
         fn $visit<E>(self, value: $type) -> Result<(), E> {
-            self.0.$take(super::value::Value::from(value));
+            self.0.$take(Value::from(value));
             Ok(())
         }
     )+};

@@ -79,7 +79,7 @@ fn a_bad_document_names_its_field_and_leaves_the_schema_alone() {
         ("count", json(r#"{"new": 1, "count": "two"}"#)),
         ("count", json(r#"{"count": 2.5}"#)),
         ("count", json(r#"{"count": "9223372036854775808"}"#)),
-        ("count", json(r#"{"count": -9223372036854775809}"#)),
+        ("count", json(r#"{"count": -9223372036854775808.0}"#)),
         ("due", json(r#"{"due": 20260301}"#)),
         ("due", json(r#"{"due": "2026-02-30"}"#)),
         ("open", json(r#"{"open": "perhaps"}"#)),
