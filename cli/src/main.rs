@@ -1,3 +1,13 @@
-//! The `trommel` command.
+//! The `trommel` command: file formats, arguments and printing around the library.
 
-fn main() {}
+mod commands;
+mod exit;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    exit::status_of(commands::Cli::parse().run())
+}

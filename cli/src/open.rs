@@ -1,0 +1,16 @@
+//! Opens indexes, with every codec that the command knows.
+
+use std::path::Path;
+
+use anyhow::Result;
+use trommel::{Index, IndexOptions};
+
+/// The options that every index is opened or created with.
+pub fn options() -> IndexOptions {
+    IndexOptions::new()
+}
+
+/// Opens the index in the folder `path`.
+pub fn index(path: &Path) -> Result<Index> {
+    Ok(options().open(path)?)
+}

@@ -1,0 +1,48 @@
+//! Printing for people and for programs. Colours come from `console::style`, which honours `NO_COLOR` and pipes.
+
+mod file;
+mod progress;
+mod table;
+mod text;
+pub mod units;
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use anyhow::Result;
+use clap::builder::StyledStr;
+use clap::builder::styling::AnsiColor;
+use console::style;
+use serde::Serialize;
+
+pub use file::write_file;
+pub use progress::Progress;
+pub use table::{Align, Table};
+pub use text::{printable, printable_lines};
+
+/// Standard output, buffered.
+pub type Out = BufWriter<StdoutLock<'static>>;
+
+/// Runs `write` on standard output and flushes it. Unlike `println!`, it does not panic on a closed pipe.
+pub fn print(write: impl FnOnce(&mut Out) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// Writes one line of JSON.
+pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+/// Tells the user something on standard error, where it does not mix with results.
+pub fn note(message: &str) {
+    // A note that cannot be shown is no reason to stop.
+    let _ = writeln!(io::stderr(), "{} {}", style("note:").for_stderr().cyan().bold(), printable(message));
+}
+
+/// The examples that end a command's help.
+pub fn examples(commands: &[&str]) -> StyledStr {
+    let heading = AnsiColor::Green.on_default().bold();
+    format!("{heading}Examples:{heading:#}\n  {}", commands.join("\n  ")).into()
+}

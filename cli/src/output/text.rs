@@ -1,0 +1,43 @@
+//! Makes users' text safe to show on a terminal.
+
+use std::borrow::Cow;
+
+/// `text` on one line: line breaks and tabs become spaces, and other control characters become visible marks.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    replace_controls(text, is_control)
+}
+
+/// As [`printable`], but line feeds stay.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    replace_controls(text, |character| character != '\n' && is_control(character))
+}
+
+/// Whether a terminal would act on the character: move the cursor, start an escape sequence or reorder the line.
+fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn replace_controls(text: &str, is_unsafe: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let shown = |character: char| match character {
+        _ if !is_unsafe(character) => character,
+        _ if character.is_whitespace() => ' ',
+        // Unicode's pictures of the control characters, such as ␛.
+        '\0'..='\x1F' => char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    text.chars().map(shown).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        assert_eq!(printable("a\x1B[2Jb\r\nc\u{9B}\u{202E}é"), "a␛[2Jb  c\u{FFFD}\u{FFFD}é");
+        assert_eq!(printable_lines("a\n\tb\x07"), "a\n b␇");
+    }
+}
