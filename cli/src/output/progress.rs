@@ -40,16 +40,21 @@ impl Progress {
         Self::new(doing, total, template)
     }
 
+    /// For work whose own output shows that it is going on.
+    pub fn hidden() -> Self {
+        Self { bar: ProgressBar::hidden(), painter: None }
+    }
+
     /// Counts items or bytes as done. Any thread may call it.
     pub fn advance(&self, amount: u64) {
         self.bar.inc(amount);
     }
 
     fn new(doing: &str, total: Option<u64>, template: &str) -> Self {
-        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
         if !io::stderr().is_terminal() {
-            return Self { bar, painter: None };
+            return Self::hidden();
         }
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             let _ = write!(out, "{}/s", units::count(state.per_sec() as u64));
         };

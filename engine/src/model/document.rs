@@ -81,6 +81,16 @@ impl Document {
         self.push_entry(name.as_ref(), value.into(), Origin::Plain);
     }
 
+    /// Replaces the value at this position of [`iter`](Self::iter). It keeps its place in any JSON array or object.
+    ///
+    /// # Panics
+    ///
+    /// If the document has no value at `position`.
+    pub fn set_value(&mut self, position: usize, value: impl Into<Value>) {
+        let entry = &mut self.entries[position];
+        (entry.value, entry.origin) = (value.into(), Origin::Plain);
+    }
+
     pub(super) fn push_entry(&mut self, name: &str, value: Value, origin: Origin) {
         if is_id(name) {
             match self.id() {

@@ -1,0 +1,27 @@
+//! The one reader of users' files.
+//!
+//! `bytes` and `window` give text, a format (`json`, `table` or `text`) cuts it into records, and `fields` settles
+//! their names and spellings. `reader` drives them.
+
+mod bytes;
+mod cells;
+mod dates;
+mod fields;
+mod files;
+mod json;
+mod keywords;
+mod layout;
+mod numbers;
+mod options;
+mod reader;
+mod records;
+mod table;
+mod text;
+mod window;
+mod zstd;
+
+pub use bytes::{is_standard_input, name_of, open};
+pub use fields::{Expected, ID, TEXT};
+pub use options::{Format, ReadOptions};
+pub use reader::Reader;
+pub use records::Record;
