@@ -5,8 +5,12 @@ mod error;
 pub mod limits;
 mod model;
 mod query;
+mod snapshot;
 
 pub use analysis::*;
 pub use error::{Error, Result};
 pub use model::*;
 pub use query::*;
+pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};
+/// The segment format: storage, codecs, postings and columns.
+pub use trommel_segment_format as format;

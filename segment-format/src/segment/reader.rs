@@ -117,6 +117,12 @@ pub struct FieldSizes {
 }
 
 impl<'a> FieldReader<'a> {
+    /// What is indexed of the field. One that no document has counts as numbers.
+    #[inline]
+    pub fn content(&self) -> Content {
+        self.entry.layout.content
+    }
+
     /// The field's totals.
     #[inline]
     pub fn statistics(&self) -> FieldStatistics {
