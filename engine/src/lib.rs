@@ -2,6 +2,7 @@
 
 mod analysis;
 mod error;
+mod execute;
 pub mod limits;
 mod model;
 mod query;
@@ -9,6 +10,7 @@ mod snapshot;
 
 pub use analysis::*;
 pub use error::{Error, Result};
+pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
 pub use model::*;
 pub use query::*;
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};

@@ -2,27 +2,33 @@
 
 use fearless_simd::dispatch;
 
+use crate::bits::Bits;
 use crate::simd::simd_level;
 
 /// Documents of one segment as a plain bitmap, for constant-time tests.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DocSet {
     words: Vec<u64>,
+    doc_count: u32,
 }
 
 impl DocSet {
     /// None of `doc_count` documents.
     pub fn empty(doc_count: u32) -> Self {
-        Self { words: vec![0; doc_count.div_ceil(64) as usize] }
+        Self { words: vec![0; doc_count.div_ceil(64) as usize], doc_count }
     }
 
     /// All of `doc_count` documents.
     pub fn full(doc_count: u32) -> Self {
-        let mut words = vec![u64::MAX; doc_count.div_ceil(64) as usize];
-        if let Some(last) = words.last_mut() {
-            *last >>= doc_count.wrapping_neg() % 64;
+        let mut set = Self { words: vec![u64::MAX; doc_count.div_ceil(64) as usize], doc_count };
+        set.clear_past_end();
+        set
+    }
+
+    fn clear_past_end(&mut self) {
+        if let Some(last) = self.words.last_mut() {
+            *last &= u64::MAX >> (self.doc_count.wrapping_neg() % 64);
         }
-        Self { words }
     }
 
     /// Whether `doc` is in the set.
@@ -44,8 +50,31 @@ impl DocSet {
     }
 
     /// Keeps the documents that are also in `other`.
-    pub fn intersect(&mut self, other: &Self) {
-        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    pub fn retain(&mut self, other: Bits) {
+        self.combine(other, |word, other| word & other);
+    }
+
+    /// Takes out the documents of `other`.
+    pub fn subtract(&mut self, other: Bits) {
+        self.combine(other, |word, other| word & !other);
+    }
+
+    /// Adds the documents of `other`.
+    pub fn add(&mut self, other: Bits) {
+        self.combine(other, |word, other| word | other);
+        self.clear_past_end();
+    }
+
+    #[inline(always)]
+    fn combine(&mut self, other: Bits, operator: impl Fn(u64, u64) -> u64) {
+        let pairs = self.words.iter_mut().zip(other.words());
+        dispatch!(simd_level(), _ => pairs.for_each(|(word, other)| *word = operator(*word, other)));
+    }
+
+    /// The set as a bitmap.
+    #[inline(always)]
+    pub fn bits(&self) -> Bits<'_> {
+        Bits(bytemuck::cast_slice(&self.words))
     }
 
     /// How many documents are in the set.

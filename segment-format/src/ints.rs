@@ -63,8 +63,12 @@ impl IntsLayout {
     }
 
     pub fn parse(directory: &mut Reader) -> Option<Self> {
-        let layout =
-            Self { start: directory.size()?, len: directory.size()?, width: directory.size()?, min: directory.varint()? };
+        let layout = Self {
+            start: directory.size()?,
+            len: directory.size()?,
+            width: directory.size()?,
+            min: directory.varint()?,
+        };
         matches!(layout.width, 0 | 1 | 2 | 4 | 8).then_some(layout)
     }
 

@@ -113,7 +113,8 @@ mod tests {
 
     #[test]
     fn codes_round_down_to_four_bits() {
-        for (length, rounded) in [(0, 0), (23, 23), (39, 39), (40, 40), (41, 40), (100, 96), (u32::MAX, 2_013_265_944)] {
+        for (length, rounded) in [(0, 0), (23, 23), (39, 39), (40, 40), (41, 40), (100, 96), (u32::MAX, 2_013_265_944)]
+        {
             assert_eq!(length_of_code(length_code(length)), rounded);
         }
         for code in 1..=255 {

@@ -7,6 +7,7 @@
 #[cfg(any(target_endian = "big", not(target_pointer_width = "64")))]
 compile_error!("Trommel needs a 64-bit, little-endian target");
 
+mod bits;
 mod codec;
 mod column;
 mod container;
@@ -27,6 +28,7 @@ mod simd;
 mod storage;
 mod stored;
 
+pub use bits::Bits;
 pub use codec::{BlockCodec, Codec, Malformed};
 pub use column::Column;
 pub use deletions::Deletions;
@@ -35,7 +37,7 @@ pub use doc_set::{DocSet, ones};
 pub use error::{Error, Result};
 pub use lanes::{BLOCK, Block, Lanes, each_lane, first_lanes, flagged_lanes, lanes_end};
 pub use lengths::{Lengths, length_code, length_of_code};
-pub use postings::{BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes, expand_word};
+pub use postings::{BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes};
 pub use run::{FieldBuilder, Run, RunBuilder};
 pub use sealed::{FORMAT_VERSION, new_identity, seal, unseal};
 pub use segment::{

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
+use trommel_segment_format::Automaton;
 
 use crate::error::{Error, Result};
 use crate::limits::WORD_BYTES;
@@ -31,27 +32,6 @@ impl FuzzyAutomaton {
         Ok(Self { fixed: fixed.as_bytes().into(), rest: Arc::new(builder.build_dfa(rest)) })
     }
 
-    pub fn start(&self) -> u32 {
-        self.after_fixed(0)
-    }
-
-    /// `None` if no term that goes on this way is accepted.
-    #[inline]
-    pub fn step(&self, state: u32, byte: u8) -> Option<u32> {
-        let shift = self.fixed.len() as u32;
-        match state.checked_sub(shift) {
-            Some(state) => {
-                Some(self.rest.transition(state, byte)).filter(|&next| next != SINK_STATE).map(|next| next + shift)
-            }
-            None => (self.fixed[state as usize] == byte).then(|| self.after_fixed(state + 1)),
-        }
-    }
-
-    #[inline]
-    pub fn accepts(&self, state: u32) -> bool {
-        matches!(self.distance(state), Distance::Exact(_))
-    }
-
     /// How far a term that ends in this accepting state is from the word.
     pub fn edits(&self, state: u32) -> u8 {
         self.distance(state).to_u8()
@@ -68,6 +48,28 @@ impl FuzzyAutomaton {
     #[inline]
     fn distance(&self, state: u32) -> Distance {
         state.checked_sub(self.fixed.len() as u32).map_or(Distance::AtLeast(u8::MAX), |state| self.rest.distance(state))
+    }
+}
+
+impl Automaton for FuzzyAutomaton {
+    fn start(&self) -> u32 {
+        self.after_fixed(0)
+    }
+
+    #[inline]
+    fn step(&self, state: u32, byte: u8) -> Option<u32> {
+        let shift = self.fixed.len() as u32;
+        match state.checked_sub(shift) {
+            Some(state) => {
+                Some(self.rest.transition(state, byte)).filter(|&next| next != SINK_STATE).map(|next| next + shift)
+            }
+            None => (self.fixed[state as usize] == byte).then(|| self.after_fixed(state + 1)),
+        }
+    }
+
+    #[inline]
+    fn accepts(&self, state: u32) -> bool {
+        matches!(self.distance(state), Distance::Exact(_))
     }
 }
 

@@ -72,24 +72,25 @@ impl PatternAutomaton {
         Ok(Self { dfa: Arc::new(dfa), start: start.as_u32() })
     }
 
-    pub fn start(&self) -> u32 {
+    pub(super) fn bytes(&self) -> usize {
+        self.dfa.memory_usage()
+    }
+}
+
+impl trommel_segment_format::Automaton for PatternAutomaton {
+    fn start(&self) -> u32 {
         self.start
     }
 
-    /// `None` if no term that goes on this way is accepted.
     #[inline]
-    pub fn step(&self, state: u32, byte: u8) -> Option<u32> {
+    fn step(&self, state: u32, byte: u8) -> Option<u32> {
         let next = self.dfa.next_state(StateID::new_unchecked(state as usize), byte);
         (!self.dfa.is_dead_state(next)).then_some(next.as_u32())
     }
 
     #[inline]
-    pub fn accepts(&self, state: u32) -> bool {
+    fn accepts(&self, state: u32) -> bool {
         self.dfa.is_match_state(self.dfa.next_eoi_state(StateID::new_unchecked(state as usize)))
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.dfa.memory_usage()
     }
 }
 

@@ -1,3 +1,5 @@
+use trommel_segment_format::Automaton;
+
 use super::*;
 use crate::analysis::Analyzer;
 use crate::error::Error;

@@ -102,7 +102,8 @@ impl DictionaryLayout {
         for depth in 0..=term.len() {
             let byte = term.get(depth).copied();
             let exact = byte.and_then(|byte| node.find_input(byte));
-            let greater = exact.map_or_else(|| node.transitions().take_while(|arc| Some(arc.inp) < byte).count(), |at| at + 1);
+            let greater =
+                exact.map_or_else(|| node.transitions().take_while(|arc| Some(arc.inp) < byte).count(), |at| at + 1);
             if greater < node.len() {
                 next_block = output + node.transition(greater).out.value();
             }
@@ -152,7 +153,8 @@ impl<'a> Block<'a> {
         let shared = reader.take(count)?;
         let suffix_ends = reader.0;
         let postings_ends = suffix_ends.get((count * suffix_width).div_ceil(8)..)?;
-        let suffixes = postings_ends.get((count * postings_width).div_ceil(8)..postings_ends.len().checked_sub(SLACK)?)?;
+        let suffixes =
+            postings_ends.get((count * postings_width).div_ceil(8)..postings_ends.len().checked_sub(SLACK)?)?;
         let block = Self { postings_start, suffix_width, postings_width, shared, suffix_ends, postings_ends, suffixes };
         (count > 0 && suffix_width <= 32 && postings_width <= 48).then_some(block)
     }

@@ -8,6 +8,7 @@ use super::bitmap::{self, Bitmap};
 use super::bounds::Bounds;
 use super::frequencies::Planes;
 use super::{FieldPostings, GROUP, Header, RECORD_BYTES, Record, SECTION, custom, gaps};
+use crate::bits::Bits;
 use crate::codec::Codec;
 use crate::doc_set::DocSet;
 use crate::encoding::Reader;
@@ -78,7 +79,8 @@ impl<'a> List<'a> {
         };
         let (count, start) = (header.doc_freq as usize, |rest: Reader| range.start + head.len() - rest.0.len());
         if count <= BLOCK {
-            let mut byte_if = |present| if present { reader.byte().map(|byte| byte % 32).ok_or_else(corrupt) } else { Ok(0) };
+            let mut byte_if =
+                |present| if present { reader.byte().map(|byte| byte % 32).ok_or_else(corrupt) } else { Ok(0) };
             list.only.planes = byte_if(header.total_freq > count as u64)?;
             list.only.position_width = byte_if(field.has_positions)?;
             list.blocks = file.read_with_slack(SECTION, start(reader)..range.end)?;
@@ -91,7 +93,8 @@ impl<'a> List<'a> {
         } else {
             list.blocks_len = reader.size().ok_or_else(corrupt)?;
             let bitmap = if header.dense { bitmap::byte_len(doc_count) } else { 0 };
-            list.positions_start = start(reader) + 8 + list.block_count() * (12 + RECORD_BYTES) + bitmap + list.blocks_len;
+            list.positions_start =
+                start(reader) + 8 + list.block_count() * (12 + RECORD_BYTES) + bitmap + list.blocks_len;
             let tables = file.read_with_slack(SECTION, start(reader)..list.positions_start.min(range.end))?;
             list.parse_tables(Reader(tables)).ok_or_else(corrupt)?;
         }
@@ -181,7 +184,8 @@ impl<'a> List<'a> {
                 gaps::decode(simd, self.blocks, self.planes(block).end(), count, span.start, span.end - 1, docs);
             }
             (Codec::Custom(codec), _) => {
-                custom::decode_docs(&**codec, self.block_bytes(block), count, span, docs).ok_or_else(|| self.corrupt())?;
+                custom::decode_docs(&**codec, self.block_bytes(block), count, span, docs)
+                    .ok_or_else(|| self.corrupt())?;
             }
         }
         Ok(count)
@@ -191,8 +195,10 @@ impl<'a> List<'a> {
     pub fn decode_freqs<S: Simd>(&self, simd: S, block: usize, freqs: &mut Block) -> Result<()> {
         match self.field.codec {
             Codec::Packed => self.planes(block).decode(simd, freqs),
-            Codec::Custom(codec) => custom::decode_freqs(&**codec, self.block_bytes(block), self.block_len(block), freqs)
-                .ok_or_else(|| self.corrupt())?,
+            Codec::Custom(codec) => {
+                custom::decode_freqs(&**codec, self.block_bytes(block), self.block_len(block), freqs)
+                    .ok_or_else(|| self.corrupt())?
+            }
         }
         Ok(())
     }
@@ -264,9 +270,10 @@ impl<'a> Postings<'a> {
         self.list.block_bounds.get(block).map_or(Bounds::ANY, |&bytes| Bounds(bytes))
     }
 
-    /// The documents as little-endian words of bits, if the term is frequent enough to be kept so.
-    pub fn bitmap(&self) -> Option<&'a [[u8; 8]]> {
-        self.list.bitmap.map(|bitmap| bitmap.bits.as_chunks().0)
+    /// The documents as a bitmap, if the term is frequent enough to be kept so.
+    #[inline]
+    pub fn bits(&self) -> Option<Bits<'a>> {
+        self.list.bitmap.map(|bitmap| bitmap.bits)
     }
 
     /// Puts the documents of `block` in the first lanes of `docs`, and gives their number.
@@ -281,7 +288,7 @@ impl<'a> Postings<'a> {
     pub fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
         self.whole_block = None;
         match &self.list.bitmap {
-            Some(bitmap) => Ok(dispatch!(self.level, simd => bitmap.probe(simd, docs, lanes))),
+            Some(bitmap) => Ok(dispatch!(self.level, simd => bitmap.bits.probe_with(simd, docs, lanes))),
             None => dispatch!(self.level, simd => self.probe_blocks(simd, docs, lanes)),
         }
     }
@@ -362,12 +369,8 @@ impl<'a> Postings<'a> {
 
     /// Adds the term's documents to `set`, which must be of the same segment.
     pub fn add_to(&mut self, set: &mut DocSet) -> Result<()> {
-        if let Some(words) = self.bitmap() {
-            let set = set.words_mut();
-            dispatch!(self.level, _ => set.iter_mut().zip(words).for_each(|(word, &bits)| *word |= u64::from_le_bytes(bits)));
-            if let Some(last) = set.last_mut() {
-                *last &= u64::MAX >> (self.list.field.doc_count.wrapping_neg() % 64);
-            }
+        if let Some(bits) = self.bits() {
+            set.add(bits);
             return Ok(());
         }
         let mut docs = [0; BLOCK];
@@ -380,9 +383,8 @@ impl<'a> Postings<'a> {
 
     /// How many of the term's documents are in `set`.
     pub fn count_in(&mut self, set: &DocSet) -> Result<u32> {
-        if let Some(words) = self.bitmap() {
-            let both = set.words().iter().zip(words).map(|(word, &bits)| word & u64::from_le_bytes(bits));
-            return Ok(dispatch!(self.level, _ => both.map(|word| u64::from(word.count_ones())).sum::<u64>()) as u32);
+        if let Some(bits) = self.bits() {
+            return Ok(bits.count_common(set.bits()));
         }
         let (mut docs, mut total) = ([0; BLOCK], 0);
         for block in 0..self.block_count() {

@@ -18,7 +18,9 @@ pub fn encode_positions(codec: &dyn BlockCodec, freqs: &[u32], mut positions: &[
     let mut gaps = Vec::with_capacity(positions.len());
     for &freq in freqs {
         let own = positions.split_off(..freq as usize).unwrap_or_default();
-        gaps.extend(own.iter().scan(0, |before, &position| Some(position.saturating_sub(std::mem::replace(before, position)))));
+        gaps.extend(
+            own.iter().scan(0, |before, &position| Some(position.saturating_sub(std::mem::replace(before, position)))),
+        );
     }
     for run in gaps.chunks(BLOCK) {
         write_part(out, |part| codec.encode_values(run, part));
@@ -32,7 +34,13 @@ pub fn parts(bytes: &[u8]) -> Option<(&[u8], &[u8], usize)> {
 }
 
 /// Decodes `count` documents, and checks them, since a codec is not trusted. The other lanes get `u32::MAX`.
-pub fn decode_docs(codec: &dyn BlockCodec, block: &[u8], count: usize, span: Range<u32>, docs: &mut Block) -> Option<()> {
+pub fn decode_docs(
+    codec: &dyn BlockCodec,
+    block: &[u8],
+    count: usize,
+    span: Range<u32>,
+    docs: &mut Block,
+) -> Option<()> {
     let (docs, unused) = docs.split_at_mut(count);
     unused.fill(u32::MAX);
     codec.decode_docs(parts(block)?.0, span.clone(), docs).ok()?;

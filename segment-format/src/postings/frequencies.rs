@@ -123,8 +123,10 @@ impl Planes<'_> {
         let mut total = u64x8::splat(simd, 0);
         for half in 0..2 {
             let planes = u64x8::from_fn(simd, |lane| (half * 4 + lane / 2) as u64);
-            let bits: u64x8<S> = fearless_simd::u8x64::from_slice(simd, window::<64>(self.bytes, self.at + half * 64)).bitcast();
-            total += planes.simd_lt(self.count as u64).select((bits & mask).count_ones() << planes, u64x8::splat(simd, 0));
+            let bits: u64x8<S> =
+                fearless_simd::u8x64::from_slice(simd, window::<64>(self.bytes, self.at + half * 64)).bitcast();
+            total +=
+                planes.simd_lt(self.count as u64).select((bits & mask).count_ones() << planes, u64x8::splat(simd, 0));
         }
         total
     }

@@ -27,7 +27,6 @@ mod sizes;
 mod unpack;
 mod writer;
 
-pub use bitmap::expand_word;
 pub use bounds::Bounds;
 pub use cursor::Postings;
 pub use positions::{PositionList, PositionLists};

@@ -77,7 +77,8 @@ impl PositionList<'_> {
         let (mut start, mut count) = (0, self.count);
         while count > 16 {
             let half = count / 2;
-            (start, count) = if self.get(start + half) <= position { (start + half, count - half) } else { (start, half) };
+            (start, count) =
+                if self.get(start + half) <= position { (start + half, count - half) } else { (start, half) };
         }
         if !has_shuffles::<S>() {
             return (start..start + count).any(|index| self.get(index) == position);
@@ -113,7 +114,13 @@ impl List<'_> {
         start(block)..if block + 1 < self.block_count() { start(block + 1) } else { self.range.end }
     }
 
-    fn decode_custom_positions(&self, codec: &dyn BlockCodec, block: usize, freqs: &Block, out: &mut Vec<u32>) -> Result<()> {
+    fn decode_custom_positions(
+        &self,
+        codec: &dyn BlockCodec,
+        block: usize,
+        freqs: &Block,
+        out: &mut Vec<u32>,
+    ) -> Result<()> {
         let bytes = self.field.file.read(POSITIONS_SECTION, self.positions_range(block))?;
         custom::decode_positions(codec, bytes, &freqs[..self.block_len(block)], out).ok_or_else(|| self.corrupt())
     }
@@ -176,7 +183,13 @@ impl<'a> Postings<'a> {
 
     /// Decodes the whole of `block`, appending its positions if `positions` is given and the field keeps them, and
     /// gives its number of documents.
-    pub fn read_all(&self, block: usize, docs: &mut Block, freqs: &mut Block, positions: Option<&mut Vec<u32>>) -> Result<usize> {
+    pub fn read_all(
+        &self,
+        block: usize,
+        docs: &mut Block,
+        freqs: &mut Block,
+        positions: Option<&mut Vec<u32>>,
+    ) -> Result<usize> {
         let list = &self.list;
         dispatch!(self.level, simd => {
             let count = list.decode_docs(simd, block, docs)?;

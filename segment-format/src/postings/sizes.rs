@@ -50,9 +50,10 @@ impl Postings<'_> {
             let (doc_count, planes) = (list.block_len(block), list.planes(block));
             let (docs, freqs) = match list.field.codec {
                 Codec::Packed if list.bitmap.is_some() => (0, planes.end() - planes.at),
-                Codec::Packed => {
-                    (gaps::byte_len(list.blocks.get(planes.end()..).unwrap_or_default(), doc_count), planes.end() - planes.at)
-                }
+                Codec::Packed => (
+                    gaps::byte_len(list.blocks.get(planes.end()..).unwrap_or_default(), doc_count),
+                    planes.end() - planes.at,
+                ),
                 Codec::Custom(_) => {
                     custom::parts(list.block_bytes(block)).map_or((0, 0), |(docs, freqs, _)| (docs.len(), freqs.len()))
                 }

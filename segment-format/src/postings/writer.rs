@@ -40,7 +40,13 @@ struct PendingBlock {
 }
 
 impl<'a> PostingsEncoder<'a> {
-    pub fn new(codec: &'a Codec, has_positions: bool, doc_count: u32, length_codes: &'a [u8], mean_length: f32) -> Self {
+    pub fn new(
+        codec: &'a Codec,
+        has_positions: bool,
+        doc_count: u32,
+        length_codes: &'a [u8],
+        mean_length: f32,
+    ) -> Self {
         Self {
             docs: Vec::new(),
             freqs: Vec::new(),

@@ -1,0 +1,139 @@
+//! Says how a score came about. Every value comes from the matchers that a search uses.
+
+use std::fmt;
+
+use serde::Serialize;
+use trommel_segment_format::BLOCK;
+
+use super::build::Builder;
+use super::matchers::NO_FLOOR;
+use super::plan::{Plan, Selection, Weight, Word};
+use crate::Result;
+use crate::model::FieldId;
+use crate::query::{Occur, Query};
+use crate::snapshot::{DocId, Snapshot};
+
+/// A number, what it is, and the numbers that it was made from. It prints as an indented tree.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    /// The number.
+    pub value: f32,
+    /// What it is, and how its details give it.
+    pub description: String,
+    /// Its parts.
+    pub details: Vec<Explanation>,
+}
+
+impl Explanation {
+    fn new(value: f32, description: impl Into<String>, details: impl Into<Vec<Self>>) -> Self {
+        Self { value, description: description.into(), details: details.into() }
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
+        writeln!(f, "{:indent$}{} = {}", "", self.value, self.description, indent = 2 * depth)?;
+        self.details.iter().try_for_each(|detail| detail.write(f, depth + 1))
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, 0)
+    }
+}
+
+impl Snapshot {
+    /// How the score of `doc` comes about, or `None` if it does not match.
+    pub fn explain(&self, query: &Query, doc: DocId) -> Result<Option<Explanation>> {
+        let query = query.resolve(self.schema())?;
+        let Some((place, doc)) = self.locate(doc) else { return Ok(None) };
+        Explainer { snapshot: self, builder: Builder::new(self, place), doc }.explain(&self.plan(&query, Some(1.0))?)
+    }
+}
+
+struct Explainer<'s> {
+    snapshot: &'s Snapshot,
+    builder: Builder<'s>,
+    doc: u32,
+}
+
+impl<'s> Explainer<'s> {
+    fn explain(&self, plan: &Plan<'s>) -> Result<Option<Explanation>> {
+        let (docs, mut scores) = ([self.doc; BLOCK], [0.0; BLOCK]);
+        let Some(mut matcher) = self.builder.build(plan)? else { return Ok(None) };
+        if matcher.probe(&docs, 1)? == 0 {
+            return Ok(None);
+        }
+        matcher.score(&docs, 1, NO_FLOOR, &mut scores)?;
+        let parts = |plans: Vec<&Plan<'s>>| {
+            plans.into_iter().filter_map(|plan| self.explain(plan).transpose()).collect::<Result<Vec<_>>>()
+        };
+        let (description, details) = match plan {
+            Plan::Term(word, Some(weight)) => (
+                format!("{}, as boost * idf * tf", self.name(plan)),
+                self.bm25(weight, &[word], matcher.frequency(self.doc))?,
+            ),
+            Plan::Phrase(phrase) if phrase.weight.is_some() => {
+                let words: Vec<_> = phrase.words.iter().map(|(_, word)| word).collect();
+                let details =
+                    phrase.weight.as_ref().map(|weight| self.bm25(weight, &words, matcher.frequency(self.doc)));
+                (format!("{}, as boost * idf * tf", self.name(plan)), details.transpose()?.unwrap_or_default())
+            }
+            Plan::Boolean { clauses, .. } => {
+                let scored = clauses.iter().filter(|(occur, _)| matches!(occur, Occur::Must | Occur::Should));
+                ("sum of".to_owned(), parts(scored.map(|(_, plan)| plan).collect())?)
+            }
+            Plan::DisMax { plans, tie_breaker } => {
+                (format!("the best plus {tie_breaker} times the others of"), parts(plans.iter().collect())?)
+            }
+            _ => (format!("constant score for {}", self.name(plan)), Vec::new()),
+        };
+        Ok(Some(Explanation { value: scores[0], description, details }))
+    }
+
+    fn bm25(&self, weight: &Weight, words: &[&Word], freq: f32) -> Result<Vec<Explanation>> {
+        let (field, leaf) = (weight.field, |value: f32, description: &str| Explanation::new(value, description, []));
+        let mut facts = vec![leaf(field.statistics.doc_count as f32, "N, documents with the field")];
+        for word in words {
+            facts.push(leaf(self.snapshot.doc_freq_of(word)? as f32, &format!("n, documents with {:?}", word.text)));
+        }
+        let is_own = |word: &Word| Ok::<_, crate::Error>(field.idf(self.snapshot.doc_freq_of(word)?) == weight.idf);
+        let idf = match words {
+            [word] if !is_own(word)? => {
+                leaf(weight.idf, "idf, from the document frequency that the query gives the term")
+            }
+            [_] => Explanation::new(weight.idf, "idf, as ln(1 + (N - n + 0.5) / (n + 0.5))", facts),
+            _ => Explanation::new(weight.idf, "idf, as the sum of ln(1 + (N - n + 0.5) / (n + 0.5))", facts),
+        };
+        let lengths = self.builder.segment.segment().field(words[0].field).lengths()?;
+        let length = if weight.is_keyword { 1 } else { field.scored_length(lengths.exact(self.doc)) };
+        let facts = [
+            leaf(freq, "freq"),
+            leaf(field.settings.k1, "k1"),
+            leaf(field.settings.b, "b"),
+            leaf(length as f32, "length of the field"),
+            leaf(field.mean_length, "average length"),
+        ];
+        let tf = freq / (freq + field.inverse_norm(length).recip());
+        let tf = Explanation::new(tf, "tf, as freq / (freq + k1 * (1 - b + b * length / average length))", facts);
+        Ok(vec![leaf(weight.boost, "boost"), idf, tf])
+    }
+
+    fn name(&self, plan: &Plan) -> String {
+        let field = |id: FieldId| self.snapshot.schema().by_id(id).map_or("", |field| field.name());
+        match plan {
+            Plan::Term(word, _) => format!("{}:{}", field(word.field), word.text),
+            Plan::Phrase(phrase) => {
+                let words: Vec<&str> = phrase.words.iter().map(|(_, word)| &*word.text).collect();
+                let prefix = phrase.prefix.map(|(_, prefix)| format!(" {prefix}*")).unwrap_or_default();
+                let slop = if phrase.slop > 0 { format!("~{}", phrase.slop) } else { String::new() };
+                format!("{}:\"{}{prefix}\"{slop}", field(phrase.words[0].1.field), words.join(" "))
+            }
+            Plan::Constant(plan, _) => self.name(plan),
+            Plan::Boolean { .. } | Plan::DisMax { .. } => "a group of clauses".to_owned(),
+            Plan::Unscored(Selection::All | Selection::Nothing) => "any document".to_owned(),
+            Plan::Unscored(Selection::Terms(id, _)) => format!("a matching term in {}", field(*id)),
+            Plan::Unscored(Selection::Numbers(id, _)) => format!("a matching value of {}", field(*id)),
+            Plan::Unscored(Selection::Exists(id)) => format!("any value of {}", field(*id)),
+        }
+    }
+}

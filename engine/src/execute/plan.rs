@@ -1,0 +1,217 @@
+//! Weighs a query with a snapshot's statistics.
+//!
+//! A plan's shape decides where sums are rounded, so it never depends on how the documents are cut into segments.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use trommel_segment_format::TermInfo;
+
+use super::expand::most_telling;
+use crate::Result;
+use crate::model::{FieldId, Kind};
+use crate::query::{Logical, MoreLikeThis, Occur, TermSelector};
+use crate::snapshot::{FieldScoring, Snapshot};
+
+pub(super) enum Plan<'q> {
+    /// Matches that score 0.
+    Unscored(Selection<'q>),
+    Term(Word<'q>, Option<Weight<'q>>),
+    Phrase(PhrasePlan<'q>),
+    /// Without a required clause, `minimum_match` is at least 1.
+    Boolean {
+        clauses: Vec<(Occur, Plan<'q>)>,
+        minimum_match: u32,
+    },
+    DisMax {
+        plans: Vec<Plan<'q>>,
+        tie_breaker: f32,
+    },
+    Constant(Box<Plan<'q>>, f32),
+}
+
+pub(super) enum Selection<'q> {
+    All,
+    Nothing,
+    Terms(FieldId, &'q TermSelector),
+    Numbers(FieldId, &'q [RangeInclusive<u64>]),
+    Exists(FieldId),
+}
+
+/// A term, looked up in each segment.
+pub(super) struct Word<'q> {
+    pub field: FieldId,
+    pub text: Cow<'q, str>,
+    pub in_segments: Vec<Option<TermInfo>>,
+}
+
+pub(super) struct PhrasePlan<'q> {
+    /// Each with its place. There is at least one.
+    pub words: Vec<(u32, Word<'q>)>,
+    /// What follows them. It adds nothing to the weight.
+    pub prefix: Option<(u32, &'q str)>,
+    pub slop: u32,
+    pub weight: Option<Weight<'q>>,
+}
+
+/// What the score of a term or phrase approaches as its frequency rises.
+#[derive(Clone, Copy)]
+pub(super) struct Weight<'q> {
+    pub boost: f32,
+    pub idf: f32,
+    pub field: &'q FieldScoring,
+    pub is_keyword: bool,
+}
+
+impl Weight<'_> {
+    pub fn value(&self) -> f32 {
+        self.boost * self.idf
+    }
+}
+
+/// The boost of a query that is scored. It is `None` for one that only has to match, which needs no statistics.
+pub(super) type Boost = Option<f32>;
+
+impl Snapshot {
+    pub(super) fn plan<'q>(&'q self, query: &'q Logical, boost: Boost) -> Result<Plan<'q>> {
+        let constant = |selection| Plan::Unscored(selection).with_score(boost);
+        let times = |factor: f32| boost.map(|boost| boost * factor.abs());
+        Ok(match query {
+            Logical::All => constant(Selection::All),
+            Logical::Nothing => Plan::Unscored(Selection::Nothing),
+            Logical::Terms { field, selector } => constant(Selection::Terms(*field, selector)),
+            Logical::Numbers { field, ranges } => constant(Selection::Numbers(*field, ranges)),
+            Logical::Exists { field } => constant(Selection::Exists(*field)),
+            Logical::Term { field, term, doc_freq } => {
+                self.plan_term(self.look_up(*field, term)?, doc_freq.map(u64::from), boost)?
+            }
+            Logical::Phrase { field, words, slop, last_is_prefix } => {
+                let (words, prefix) = words.split_at(words.len() - usize::from(*last_is_prefix));
+                let look_up = |(place, word): &'q (u32, String)| Ok((*place, self.look_up(*field, word)?));
+                let words: Vec<_> = words.iter().map(look_up).collect::<Result<_>>()?;
+                let doc_freqs = words.iter().map(|(_, word)| self.doc_freq_of(word));
+                let weight = self.weigh(*field, doc_freqs, boost)?;
+                let prefix = prefix.first().map(|(place, prefix)| (*place, prefix.as_str()));
+                Plan::Phrase(PhrasePlan { words, prefix, slop: *slop, weight })
+            }
+            Logical::Fuzzy { field, automaton, chars, max_expansions } => {
+                let (terms, doc_freq) = self.closest_terms(*field, automaton, *chars, *max_expansions)?;
+                let plan =
+                    |(term, closeness)| self.plan_term(self.look_up(*field, term)?, Some(doc_freq), times(closeness));
+                Plan::any_of(terms.into_iter().map(plan))?
+            }
+            Logical::LikeThis { field, counts, settings } => {
+                let plan = |((word, doc_freq), factor)| self.plan_term(word, Some(doc_freq), times(factor));
+                Plan::any_of(self.telling_words(*field, counts, settings)?.into_iter().map(plan))?
+            }
+            Logical::Boolean { clauses, minimum_match } => {
+                let mut plans = Vec::with_capacity(clauses.len());
+                for (occur, clause) in clauses {
+                    let is_scored = matches!(occur, Occur::Must | Occur::Should);
+                    plans.push((*occur, self.plan(clause, boost.filter(|_| is_scored))?));
+                }
+                Plan::boolean(plans, *minimum_match)
+            }
+            Logical::DisMax { queries, tie_breaker } => {
+                let plans = queries.iter().map(|query| self.plan(query, boost));
+                match boost {
+                    None => Plan::any_of(plans)?,
+                    Some(_) => Plan::DisMax { plans: plans.collect::<Result<_>>()?, tie_breaker: tie_breaker.abs() },
+                }
+            }
+            Logical::Boost(query, factor) => self.plan(query, times(*factor))?,
+            Logical::Constant(query, score) => self.plan(query, None)?.with_score(times(*score)),
+        })
+    }
+
+    /// The terms that a more-like-this query keeps, each with its document frequency and its boost.
+    pub(super) fn telling_words<'q>(
+        &self,
+        field: FieldId,
+        counts: &'q [(String, u32)],
+        settings: &MoreLikeThis,
+    ) -> Result<Vec<((Word<'q>, u64), f32)>> {
+        let mut candidates = Vec::with_capacity(counts.len());
+        for (term, count) in counts {
+            let word = self.look_up(field, term)?;
+            let doc_freq = self.doc_freq_of(&word)?;
+            candidates.push(((word, doc_freq), *count, doc_freq));
+        }
+        Ok(most_telling(candidates, self.field_scoring(field)?.statistics.doc_count, settings))
+    }
+
+    fn look_up<'q>(&self, field: FieldId, text: impl Into<Cow<'q, str>>) -> Result<Word<'q>> {
+        self.check_deadline()?;
+        let (text, mut in_segments) = (text.into(), Vec::with_capacity(self.segments().len()));
+        for segment in self.segments() {
+            in_segments.push(segment.segment().field(field).term(text.as_bytes())?);
+        }
+        Ok(Word { field, text, in_segments })
+    }
+
+    pub(super) fn doc_freq_of(&self, word: &Word) -> Result<u64> {
+        let found =
+            self.segments().iter().zip(&word.in_segments).filter_map(|(segment, term)| Some((segment, term.as_ref()?)));
+        found.map(|(segment, term)| self.doc_freq_in(segment, word.field, term).map(u64::from)).sum()
+    }
+
+    fn plan_term<'q>(&'q self, word: Word<'q>, doc_freq: Option<u64>, boost: Boost) -> Result<Plan<'q>> {
+        let doc_freq = std::iter::once_with(|| doc_freq.map_or_else(|| self.doc_freq_of(&word), Ok));
+        let weight = self.weigh(word.field, doc_freq, boost)?;
+        Ok(Plan::Term(word, weight))
+    }
+
+    /// `doc_freqs` is read only if there is a boost.
+    fn weigh(
+        &self,
+        field: FieldId,
+        doc_freqs: impl Iterator<Item = Result<u64>>,
+        boost: Boost,
+    ) -> Result<Option<Weight<'_>>> {
+        let Some(boost) = boost else { return Ok(None) };
+        let is_keyword = self.schema().by_id(field).is_some_and(|field| field.kind() == Kind::Keyword);
+        let field = self.field_scoring(field)?;
+        let idf = doc_freqs.map(|doc_freq| Ok(f64::from(field.idf(doc_freq?)))).sum::<Result<f64>>()? as f32;
+        Ok(Some(Weight { boost, idf, field, is_keyword }))
+    }
+}
+
+impl Plan<'_> {
+    fn with_score(self, score: Boost) -> Self {
+        match score {
+            Some(score) => Self::Constant(Box::new(self), score),
+            None => self,
+        }
+    }
+
+    fn any_of(plans: impl Iterator<Item = Result<Self>>) -> Result<Self> {
+        let clauses = plans.map(|plan| Ok((Occur::Should, plan?))).collect::<Result<_>>()?;
+        Ok(Self::Boolean { clauses, minimum_match: 1 })
+    }
+
+    /// Lifts the clauses of inner groups where that changes no match, so that one algorithm sees them all.
+    fn boolean(mut clauses: Vec<(Occur, Self)>, mut minimum_match: u32) -> Self {
+        let count = |wanted: &[Occur]| clauses.iter().filter(|(occur, _)| wanted.contains(occur)).count();
+        let is_only_must = count(&[Occur::Must, Occur::Should]) == 1 && minimum_match == 0;
+        if count(&[Occur::Must, Occur::Filter]) == 0 {
+            minimum_match = minimum_match.max(1);
+        }
+        if clauses.iter().any(|(_, plan)| matches!(plan, Self::Boolean { .. })) {
+            for clause in std::mem::take(&mut clauses) {
+                match clause {
+                    (Occur::Must, Self::Boolean { clauses: inner, minimum_match: needed }) if is_only_must => {
+                        clauses.extend(inner);
+                        minimum_match = needed;
+                    }
+                    (Occur::Should, Self::Boolean { clauses: inner, minimum_match: 1 })
+                        if minimum_match <= 1 && inner.iter().all(|(occur, _)| *occur == Occur::Should) =>
+                    {
+                        clauses.extend(inner);
+                    }
+                    clause => clauses.push(clause),
+                }
+            }
+        }
+        Self::Boolean { clauses, minimum_match }
+    }
+}
