@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 use trommel_segment_format::{BLOCK, Content, DocSet, FieldStatistics, Segment, TermInfo};
 
-use crate::Result;
+use crate::{Result, limits};
 use crate::model::FieldId;
 
 /// How many document frequencies are remembered for one field.
@@ -35,8 +35,8 @@ impl Visible {
     }
 
     pub fn some(segment: &Segment, docs: DocSet, count: u32) -> Self {
-        let field_count = segment.fields().map(|field| field.number + 1).max().unwrap_or(0);
-        let fields = (0..field_count).map(|_| FieldFacts::default()).collect();
+        let field_count = segment.fields().map(|field| field.number.saturating_add(1)).max().unwrap_or(0);
+        let fields = (0..field_count).take(limits::FIELDS).map(|_| FieldFacts::default()).collect();
         Self { docs: Some(docs), count, fields, derived: Mutex::default() }
     }
 
