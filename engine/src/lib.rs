@@ -3,6 +3,7 @@
 mod analysis;
 mod error;
 mod execute;
+mod index;
 pub mod limits;
 mod model;
 mod query;
@@ -11,6 +12,7 @@ mod snapshot;
 pub use analysis::*;
 pub use error::{Error, Result};
 pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
+pub use index::{Index, IndexOptions, Writer, WriterOptions};
 pub use model::*;
 pub use query::*;
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};

@@ -6,6 +6,8 @@ pub const WORD_BYTES: usize = 255;
 pub const KEYWORD_BYTES: usize = 32_766;
 /// Bytes of all the values of one document.
 pub const DOCUMENT_BYTES: usize = 64 << 20;
+/// Values in one document, which keeps the positions of its words under 2<sup>31</sup>.
+pub const VALUES: usize = 1 << 20;
 /// Fields in one index.
 pub const FIELDS: usize = 4_096;
 /// Documents in one index, and so in one segment, counting deleted ones until they are merged away.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use trommel_segment_format::Codec;
 
 use super::date::Date;
 use super::document::{ID, is_id};
@@ -161,7 +162,7 @@ impl Field {
 
     /// Encodes the postings with the block codec of this name.
     pub fn with_codec(self, name: impl Into<String>) -> Self {
-        Self { codec: Some(name.into()), ..self }
+        Self { codec: Some(name.into()).filter(|name| name != Codec::DEFAULT_NAME), ..self }
     }
 
     /// The field's name.

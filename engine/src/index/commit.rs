@@ -1,0 +1,142 @@
+//! A commit with its files open.
+
+use std::sync::{Arc, OnceLock};
+
+use trommel_segment_format::{self as format, Deletions, DocSet, Segment, new_identity};
+
+use super::files::{FileName, Files};
+use super::manifest::{Manifest, SegmentRecord};
+use crate::snapshot::OpenSegment;
+use crate::{Result, Schema, Snapshot, limits};
+
+/// A segment, and what is deleted of it.
+#[derive(Clone)]
+pub(super) struct SegmentEntry {
+    pub identity: u64,
+    pub segment: Arc<Segment>,
+    deletions: Option<Arc<Deletions>>,
+    /// The file that holds exactly `deletions`, once there is one.
+    deletions_identity: Option<u64>,
+    /// Shared by snapshots until the deletions change.
+    open: OnceLock<Arc<OpenSegment>>,
+}
+
+impl SegmentEntry {
+    pub fn new(identity: u64, segment: Arc<Segment>) -> Self {
+        Self { identity, segment, deletions: None, deletions_identity: None, open: OnceLock::new() }
+    }
+
+    /// Opens the files of `record`, but for those that `known` has open.
+    fn load(files: &Files, record: &SegmentRecord, known: &[Self]) -> Result<Self> {
+        let (storage, name) = (&*files.storage, FileName::Segment(record.identity).text());
+        let segment = match known.iter().find(|entry| entry.identity == record.identity) {
+            Some(entry) if entry.deletions_identity == record.deletions => return Ok(entry.clone()),
+            Some(entry) => entry.segment.clone(),
+            None => Arc::new(Segment::open(storage, &name, record.identity, &files.codecs)?),
+        };
+        if segment.byte_len() != record.bytes {
+            let offset = segment.byte_len().min(record.bytes);
+            return Err(format::Error::Corrupt { file: storage.path(&name), section: "footer", offset }.into());
+        }
+        let read =
+            |identity| Deletions::read(storage, &FileName::Deletions(identity).text(), identity, segment.doc_count());
+        let deletions = record.deletions.map(read).transpose()?.map(Arc::new);
+        Ok(Self { deletions, deletions_identity: record.deletions, ..Self::new(record.identity, segment) })
+    }
+
+    /// Deletes `doc`, and says whether it was live.
+    pub fn delete(&mut self, doc: u32) -> bool {
+        if self.deletions.as_ref().is_some_and(|deletions| deletions.contains(doc)) {
+            return false;
+        }
+        self.open.take();
+        self.deletions_identity = None;
+        Arc::make_mut(self.deletions.get_or_insert_default()).insert(doc)
+    }
+
+    pub fn deleted(&self) -> impl Iterator<Item = u32> {
+        self.deletions.iter().flat_map(|deletions| deletions.iter())
+    }
+
+    pub fn deleted_count(&self) -> u32 {
+        self.deletions.as_ref().map_or(0, |deletions| deletions.count())
+    }
+
+    /// The live documents, unless all are.
+    pub fn live_docs(&self) -> Option<DocSet> {
+        self.deletions.as_ref().map(|deletions| deletions.live_docs(self.segment.doc_count()))
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = FileName> + use<> {
+        [FileName::Segment(self.identity)].into_iter().chain(self.deletions_identity.map(FileName::Deletions))
+    }
+
+    /// Writes the deletions if no file holds them yet.
+    fn save(&mut self, files: &Files) -> Result<SegmentRecord> {
+        if let (Some(deletions), None) = (&self.deletions, self.deletions_identity) {
+            let identity = new_identity();
+            files.write(FileName::Deletions(identity), |name| deletions.write(&*files.storage, name, identity))?;
+            self.deletions_identity = Some(identity);
+        }
+        Ok(SegmentRecord {
+            identity: self.identity,
+            bytes: self.segment.byte_len(),
+            deletions: self.deletions_identity,
+        })
+    }
+}
+
+/// How many documents `segments` hold, deleted or not.
+pub(super) fn max_doc(segments: &[SegmentEntry]) -> usize {
+    segments.iter().map(|entry| entry.segment.doc_count() as usize).sum()
+}
+
+pub(super) fn snapshot_of(schema: &Arc<Schema>, segments: &[SegmentEntry]) -> Snapshot {
+    let open = |entry: &SegmentEntry| {
+        entry.open.get_or_init(|| OpenSegment::new(entry.segment.clone(), entry.deletions.clone())).clone()
+    };
+    Snapshot::new(schema.clone(), segments.iter().map(open))
+}
+
+/// The state of the index that one manifest describes.
+pub(super) struct Commit {
+    /// The manifest's bytes, which tell cheaply whether there is a newer commit.
+    pub manifest: Vec<u8>,
+    pub schema: Arc<Schema>,
+    pub segments: Vec<SegmentEntry>,
+    pub snapshot: Snapshot,
+}
+
+impl Commit {
+    fn new(manifest: Vec<u8>, schema: Arc<Schema>, segments: Vec<SegmentEntry>) -> Arc<Self> {
+        Arc::new(Self { snapshot: snapshot_of(&schema, &segments), manifest, schema, segments })
+    }
+
+    /// Opens the commit of the manifest in `bytes`, with the schema that `prepare` makes of the saved one.
+    pub fn load(
+        files: &Files,
+        bytes: &[u8],
+        known: &[SegmentEntry],
+        prepare: impl FnOnce(Schema) -> Result<Schema>,
+    ) -> Result<Arc<Self>> {
+        let manifest = Manifest::parse(files, bytes)?;
+        let schema = Arc::new(prepare(manifest.schema)?);
+        let segments = manifest.segments.iter().map(|record| SegmentEntry::load(files, record, known));
+        let segments = segments.collect::<Result<Vec<_>>>()?;
+        if max_doc(&segments) > limits::DOCUMENTS {
+            return Err(Manifest::corrupt(files));
+        }
+        Ok(Self::new(bytes.to_vec(), schema, segments))
+    }
+
+    /// Makes `segments` the index, durably. The caller holds the writer's lock.
+    pub fn save(files: &Files, schema: &Arc<Schema>, segments: &mut [SegmentEntry]) -> Result<Arc<Self>> {
+        let records = segments.iter_mut().map(|entry| entry.save(files)).collect::<Result<_>>()?;
+        let manifest = Manifest { schema: Schema::clone(schema), segments: records }.install(files)?;
+        Ok(Self::new(manifest, schema.clone(), segments.to_vec()))
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = FileName> {
+        self.segments.iter().flat_map(SegmentEntry::file_names)
+    }
+}

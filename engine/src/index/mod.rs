@@ -1,0 +1,24 @@
+//! An index as it changes: its files, its commits and its one writer.
+//!
+//! `manifest` names the files of a `commit`. The `writer` keeps a `draft` of the next one: segments, and a `buffer` of
+//! documents that threads invert a `batch` at a time. `merges` join the segments that `merge_policy` picks.
+
+mod batch;
+mod buffer;
+mod commit;
+mod draft;
+mod files;
+mod handle;
+mod ids;
+mod manifest;
+mod merge_policy;
+mod merges;
+mod options;
+mod reconcile;
+mod rewrite;
+mod workers;
+mod writer;
+
+pub use handle::Index;
+pub use options::{IndexOptions, WriterOptions};
+pub use writer::Writer;
