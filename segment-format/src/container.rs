@@ -29,7 +29,7 @@ fn checksum(identity: u64, page: usize, bytes: &[u8]) -> u32 {
 
 pub(crate) struct ContainerWriter<'a> {
     storage: &'a dyn Storage,
-    name: &'a str,
+    name: String,
     identity: u64,
     file: Box<dyn StorageFile>,
     buffer: Vec<u8>,
@@ -37,8 +37,9 @@ pub(crate) struct ContainerWriter<'a> {
 }
 
 impl<'a> ContainerWriter<'a> {
-    pub fn create(storage: &'a dyn Storage, name: &'a str, identity: u64) -> Result<Self> {
+    pub fn create(storage: &'a dyn Storage, name: &str, identity: u64) -> Result<Self> {
         let file = storage.create(name).map_err(storage.failed("create", name))?;
+        let name = name.to_owned();
         Ok(Self { storage, name, identity, file, buffer: seal(MAGIC, identity, &[]), checksums: Vec::new() })
     }
 
@@ -54,7 +55,7 @@ impl<'a> ContainerWriter<'a> {
             if self.buffer.len() >= WRITE_BUFFER {
                 let whole_pages = self.buffer.len() / PAGE * PAGE;
                 self.add_checksums(whole_pages);
-                self.file.write_all(&self.buffer[..whole_pages]).map_err(self.storage.failed("write", self.name))?;
+                self.file.write_all(&self.buffer[..whole_pages]).map_err(self.storage.failed("write", &self.name))?;
                 self.buffer.drain(..whole_pages);
             }
         }
@@ -76,8 +77,8 @@ impl<'a> ContainerWriter<'a> {
         let footer = [(directory.start as u64).to_le_bytes(), (body as u64).to_le_bytes()].concat();
         self.buffer.extend(&footer);
         self.buffer.extend(checksum(self.identity, usize::MAX, &footer).to_le_bytes());
-        self.file.write_all(&self.buffer).map_err(self.storage.failed("write", self.name))?;
-        self.file.sync().map_err(self.storage.failed("sync", self.name))
+        self.file.write_all(&self.buffer).map_err(self.storage.failed("write", &self.name))?;
+        self.file.sync().map_err(self.storage.failed("sync", &self.name))
     }
 }
 

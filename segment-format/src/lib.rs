@@ -25,6 +25,7 @@ mod run;
 mod sealed;
 mod segment;
 mod simd;
+mod spool;
 mod storage;
 mod stored;
 
@@ -34,10 +35,14 @@ pub use column::Column;
 pub use deletions::Deletions;
 pub use dictionary::Automaton;
 pub use doc_set::{DocSet, ones};
+pub use encoding::write_varint;
 pub use error::{Error, Result};
 pub use lanes::{BLOCK, Block, Lanes, each_lane, first_lanes, flagged_lanes, lanes_end};
 pub use lengths::{Lengths, length_code, length_of_code};
-pub use postings::{BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes};
+pub use parallel::map_in_order;
+pub use postings::{
+    BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes, pack_bits, read_varint, unpack_bits,
+};
 pub use run::{FieldBuilder, Run, RunBuilder};
 pub use sealed::{FORMAT_VERSION, new_identity, seal, unseal};
 pub use segment::{
@@ -45,5 +50,6 @@ pub use segment::{
     SegmentWriter, TermCursor, TermInfo,
 };
 pub use simd::{prefetch, simd_level, simd_levels};
+pub use spool::{Spool, SpoolWriter};
 pub use storage::{FileBytes, FolderStorage, MemoryStorage, Storage, StorageFile};
 pub use stored::StoredReader;

@@ -3,20 +3,18 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use crate::Result;
-
 /// How many results a thread may be ahead of `consume`, which bounds the memory that they take.
 const AHEAD: usize = 2;
 
 /// Calls `work` for each job in `0..jobs`, with a state that `new_state` makes for each thread, and gives the results
 /// to `consume` in job order on the calling thread.
-pub(crate) fn map_in_order<S, T: Send>(
+pub fn map_in_order<S, T: Send, E: Send>(
     threads: usize,
     jobs: usize,
     new_state: impl Fn() -> S + Sync,
-    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
-    mut consume: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
+    work: impl Fn(&mut S, usize) -> Result<T, E> + Sync,
+    mut consume: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
     let threads = threads.min(jobs);
     if threads <= 1 {
         let mut state = new_state();
@@ -26,7 +24,7 @@ pub(crate) fn map_in_order<S, T: Send>(
     let turn = std::sync::Mutex::new(());
     std::thread::scope(|scope| {
         // A thread queues the receiver of its result as it takes a job, so the queue is in job order.
-        let (queue, results): (SyncSender<Receiver<Result<T>>>, _) = sync_channel(threads * AHEAD);
+        let (queue, results): (SyncSender<Receiver<Result<T, E>>>, _) = sync_channel(threads * AHEAD);
         for _ in 0..threads {
             let (queue, next_job, turn, new_state, work) = (queue.clone(), &next_job, &turn, &new_state, &work);
             scope.spawn(move || {

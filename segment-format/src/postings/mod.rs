@@ -22,6 +22,7 @@ mod cursor;
 mod custom;
 mod frequencies;
 mod gaps;
+mod packing;
 mod positions;
 mod sizes;
 mod unpack;
@@ -29,6 +30,7 @@ mod writer;
 
 pub use bounds::Bounds;
 pub use cursor::Postings;
+pub use packing::{pack_bits, read_varint, unpack_bits};
 pub use positions::{PositionList, PositionLists};
 pub use sizes::{BlockSummary, PostingsSizes};
 pub(crate) use writer::PostingsEncoder;

@@ -1,4 +1,4 @@
-//! What a segment is written from: runs in memory, and other segments.
+//! What a segment is written from: runs in memory, spooled postings, and other segments.
 
 use super::reader::{Segment, TermCursor};
 use crate::Result;
@@ -7,6 +7,7 @@ use crate::doc_set::DocSet;
 use crate::lanes::BLOCK;
 use crate::postings::PostingsEncoder;
 use crate::run::{Run, RunField};
+use crate::spool::Spool;
 use crate::stored::StoredWriter;
 
 /// Turns a stored document of another index into one of this, or gives `None` if it is malformed.
@@ -60,6 +61,7 @@ impl<'a> DocMap<'a> {
 
 pub(super) enum Source<'a> {
     Run { run: &'a Run, base: u32 },
+    Spool { spool: &'a Spool, field: u32, base: u32 },
     Segment { source: SegmentSource<'a>, map: DocMap<'a> },
 }
 
@@ -79,6 +81,7 @@ impl Source<'_> {
                 let values = run.fields.get(field as usize).map_or(&[][..], |field| &field.values);
                 values.iter().try_for_each(|&(doc, value)| visit(base + doc, value))
             }
+            Self::Spool { .. } => Ok(()),
             Self::Segment { source, map } => {
                 let field = source.segment.field(source.own_number(field));
                 let column = if is_text { field.lengths()?.column() } else { field.column()? };
@@ -93,6 +96,7 @@ impl Source<'_> {
     pub fn write_stored(&self, out: &mut StoredWriter) -> Result<()> {
         let (source, map) = match self {
             Self::Run { run, .. } => return out.copy(&run.stored),
+            Self::Spool { .. } => return Ok(()),
             Self::Segment { source, map } => (source, map),
         };
         let Segment { file, directory } = source.segment;
@@ -145,6 +149,14 @@ impl Source<'_> {
                     offer(field.term(index), 2 * field.occurrences_before(index) + 8 * index);
                 }
             }
+            Self::Spool { spool, field: own, .. } if *own == field => {
+                let mut offset = 0;
+                for index in 0..spool.term_count() {
+                    offer(spool.term(index), offset);
+                    offset += spool.byte_len(index) + 8;
+                }
+            }
+            Self::Spool { .. } => {}
             Self::Segment { source, .. } => {
                 let dictionary = &source.segment.field(source.own_number(field)).entry.dictionary;
                 for block in 0..dictionary.block_count() {
@@ -163,6 +175,10 @@ impl Source<'_> {
                 let index = field.seek(first);
                 (index < field.term_count()).then_some(Terms::Run { field, index, base: *base })
             }),
+            &Self::Spool { spool, field: own, base } => {
+                let index = spool.seek(first);
+                (own == field && index < spool.term_count()).then_some(Terms::Spool { spool, index, base })
+            }
             Self::Segment { source, map } => {
                 let mut cursor = Box::new(source.segment.field(source.own_number(field)).terms());
                 cursor.seek(first)?.then_some(Terms::Segment { segment: source.segment, cursor, map })
@@ -171,8 +187,10 @@ impl Source<'_> {
     }
 
     pub fn release(&self) {
-        if let Self::Segment { source, .. } = self {
-            source.segment.file.release();
+        match self {
+            Self::Run { .. } => {}
+            Self::Spool { spool, .. } => spool.file.release(),
+            Self::Segment { source, .. } => source.segment.file.release(),
         }
     }
 }
@@ -180,6 +198,7 @@ impl Source<'_> {
 /// A place among the terms of one source. It is always on a term.
 pub(super) enum Terms<'a> {
     Run { field: &'a RunField, index: usize, base: u32 },
+    Spool { spool: &'a Spool, index: usize, base: u32 },
     Segment { segment: &'a Segment, cursor: Box<TermCursor<'a>>, map: &'a DocMap<'a> },
 }
 
@@ -188,6 +207,7 @@ impl Terms<'_> {
     pub fn term(&self) -> &[u8] {
         match self {
             Self::Run { field, index, .. } => field.term(*index),
+            Self::Spool { spool, index, .. } => spool.term(*index),
             Self::Segment { cursor, .. } => cursor.term(),
         }
     }
@@ -200,6 +220,11 @@ impl Terms<'_> {
                 field.append_postings(*index, *base, encoder);
                 *index += 1;
                 Ok(*index < field.term_count())
+            }
+            Self::Spool { spool, index, base } => {
+                spool.append_postings(*index, *base, encoder)?;
+                *index += 1;
+                Ok(*index < spool.term_count())
             }
             Self::Segment { segment, cursor, map } => {
                 copy_postings(segment, cursor, map, encoder)?;

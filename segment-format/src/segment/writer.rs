@@ -13,6 +13,7 @@ use crate::lengths::{LengthsLayout, length_code};
 use crate::parallel::map_in_order;
 use crate::postings::PostingsEncoder;
 use crate::run::Run;
+use crate::spool::Spool;
 use crate::storage::Storage;
 use crate::stored::StoredWriter;
 use crate::{Error, Result};
@@ -38,6 +39,12 @@ impl<'a> SegmentWriter<'a> {
     pub fn add_run(&mut self, run: &'a Run) {
         self.sources.push(Source::Run { run, base: self.doc_count as u32 });
         self.doc_count += u64::from(run.doc_count());
+    }
+
+    /// Adds the postings of a text field without positions, for the documents of the runs that are added next. Those
+    /// must hold every document that the postings name, with its length in the field and no tokens.
+    pub fn add_spool(&mut self, field: u32, spool: &'a Spool) {
+        self.sources.push(Source::Spool { spool, field, base: self.doc_count as u32 });
     }
 
     /// Adds documents of a segment.
