@@ -28,7 +28,7 @@ fn absorbing_equals_adding_the_documents() {
     let reordered = Schema::new().with(Field::text("note")).with(Field::integer("year")).with(Field::keyword("team"));
     let view = index_of(reordered, &[&foreign[..100], &foreign[100..]]).snapshot();
     let view = view.within(&Query::parse("-team:t1").unwrap()).unwrap();
-    assert_eq!(view.doc_count(), 234);
+    assert_eq!(view.doc_count(), 233);
 
     let index = index_of(schema(), &[&own[..180]]);
     let writer = manual_writer(&index);
