@@ -1,8 +1,11 @@
 //! The `trommel` command: file formats, arguments and printing around the library.
 
+mod arguments;
 mod commands;
 mod exit;
 mod input;
+mod lab;
+mod open;
 mod output;
 
 use std::process::ExitCode;

@@ -7,7 +7,7 @@ use trommel::{Index, IndexOptions};
 
 /// The options that every index is opened or created with.
 pub fn options() -> IndexOptions {
-    IndexOptions::new()
+    trommel::lab::codecs().into_iter().fold(IndexOptions::new(), IndexOptions::codec)
 }
 
 /// Opens the index in the folder `path`.

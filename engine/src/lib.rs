@@ -12,7 +12,7 @@ mod snapshot;
 pub use analysis::*;
 pub use error::{Error, Result};
 pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
-pub use index::{Index, IndexOptions, Writer, WriterOptions};
+pub use index::{Index, IndexOptions, InvertedDocuments, Writer, WriterOptions};
 pub use model::*;
 pub use query::*;
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};

@@ -7,6 +7,8 @@ use clap::builder::Styles;
 use clap::builder::styling::AnsiColor;
 use clap::{CommandFactory, Parser};
 
+use crate::lab;
+
 const STYLES: Styles = Styles::styled()
     .header(AnsiColor::Green.on_default().bold())
     .usage(AnsiColor::Green.on_default().bold())
@@ -17,12 +19,24 @@ const STYLES: Styles = Styles::styled()
 #[derive(Parser)]
 #[command(name = "trommel", version, styles = STYLES, max_term_width = 110)]
 pub enum Cli {
+    Run(lab::run::Args),
+    Inspect(lab::inspect::Args),
+    Recode(lab::recode::Args),
+    Compare(lab::compare::Args),
+    Export(lab::export::Args),
+    Import(lab::import::Args),
     Completions(completions::Args),
 }
 
 impl Cli {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Run(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Recode(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Export(args) => args.run(),
+            Self::Import(args) => args.run(),
             Self::Completions(args) => args.run(Self::command()),
         }
     }

@@ -20,7 +20,7 @@ mod text;
 mod window;
 mod zstd;
 
-pub use bytes::{is_standard_input, name_of, open};
+pub use bytes::{is_standard_input, name_of, open, open_text};
 pub use fields::{Expected, ID, TEXT};
 pub use options::{Format, ReadOptions};
 pub use reader::Reader;

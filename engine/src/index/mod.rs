@@ -10,6 +10,7 @@ mod draft;
 mod files;
 mod handle;
 mod ids;
+mod inverted;
 mod manifest;
 mod merge_policy;
 mod merges;
@@ -20,5 +21,6 @@ mod workers;
 mod writer;
 
 pub use handle::Index;
+pub use inverted::InvertedDocuments;
 pub use options::{IndexOptions, WriterOptions};
 pub use writer::Writer;

@@ -47,12 +47,17 @@ impl Draft {
             let renumbering = is_renumbered.then_some((&numbers[..], &rewrite as _));
             writer.add_segment(SegmentSource { segment: view.segment(), keep: view.visible(), renumbering });
         }
-        let Some(entry) = self.write_segment(&writer)? else { return Ok(()) };
+        Ok(self.append(&writer)?)
+    }
+
+    /// Writes a segment whose documents replace those with the same ids. The buffer must be empty.
+    pub fn append(&mut self, writer: &SegmentWriter) -> Result<()> {
+        let Some(entry) = self.write_segment(writer)? else { return Ok(()) };
         let (segment, older) = (entry.segment.clone(), self.segments.len());
         self.replace(older..older, Some(entry));
         self.is_dirty = true;
         let mut ids = segment.field(0).terms();
-        while older > 0 && ids.advance().map_err(Error::from)? {
+        while older > 0 && ids.advance()? {
             delete_id(&mut self.segments[..older], ids.term())?;
         }
         Ok(())

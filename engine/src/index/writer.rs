@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use super::commit::SegmentEntry;
 use super::draft::{Draft, Failure, Outcome};
+use super::files::Files;
 use super::handle::WriterLock;
 use super::merges::Merge;
 use super::options::WriterOptions;
@@ -123,6 +124,14 @@ impl Writer {
             state.cancel_merges();
             Ok(state.draft.recode(schema)?)
         })
+    }
+
+    pub(super) fn files(&self) -> &Files {
+        self.lock.index.files()
+    }
+
+    pub(super) fn change<T>(&self, operation: impl FnOnce(&mut Draft) -> Outcome<T>) -> Result<T> {
+        self.apply(|state| operation(&mut state.draft))
     }
 
     fn apply<T>(&self, operation: impl FnOnce(&mut State) -> Outcome<T>) -> Result<T> {

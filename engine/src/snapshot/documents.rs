@@ -37,11 +37,24 @@ impl Snapshot {
     /// The id of a document that can match here, if it has one.
     pub fn id(&self, doc: DocId) -> Result<Option<String>> {
         let (mut reader, local) = self.reader_of(doc)?;
-        if has_indexed_ids(self.schema()) {
-            reader.indexed_id(local)
-        } else {
-            Ok(reader.document(local)?.id().map(str::to_owned))
-        }
+        reader.id(local)
+    }
+
+    /// The [`id`](Self::id) of each of `docs`. It is much quicker than asking for each, if they ascend.
+    pub fn ids(&self, docs: impl IntoIterator<Item = DocId>) -> Result<Vec<Option<String>>> {
+        let mut last: Option<DocumentReader> = None;
+        let id = |doc: DocId| {
+            let shows_doc = |reader: &DocumentReader| {
+                doc.checked_sub(reader.segment.base())
+                    .is_some_and(|local| local < reader.segment.max_doc() && reader.segment.is_visible(local))
+            };
+            let reader = match last.take().filter(shows_doc) {
+                Some(reader) => last.insert(reader),
+                None => last.insert(self.reader_of(doc)?.0),
+            };
+            reader.id(doc - reader.segment.base())
+        };
+        docs.into_iter().map(id).collect()
     }
 
     fn reader_of(&self, doc: DocId) -> Result<(DocumentReader<'_>, u32)> {
@@ -81,6 +94,14 @@ impl<'s> DocumentReader<'s> {
             document.set_id(id);
         }
         Ok(document)
+    }
+
+    fn id(&mut self, doc: u32) -> Result<Option<String>> {
+        if has_indexed_ids(&self.segment.schema) {
+            self.indexed_id(doc)
+        } else {
+            Ok(self.document(doc)?.id().map(str::to_owned))
+        }
     }
 
     fn indexed_id(&mut self, doc: u32) -> Result<Option<String>> {

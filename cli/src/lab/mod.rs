@@ -1,0 +1,11 @@
+//! The commands for research: experiments with storage formats, and retrieval benchmarks.
+
+pub mod compare;
+pub mod export;
+mod files;
+pub mod import;
+pub mod inspect;
+mod inspect_sizes;
+mod inspect_terms;
+pub mod recode;
+pub mod run;

@@ -1,0 +1,85 @@
+//! Decodes whole postings lists, to time a codec and to check it.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use trommel_engine::Snapshot;
+use trommel_engine::format::{BLOCK, FieldReader, TermInfo};
+
+use crate::Result;
+
+/// Work is timed at least this often, and until this long has passed.
+const LEAST_ROUNDS: usize = 3;
+const LEAST_TIME: Duration = Duration::from_millis(100);
+
+/// Calls `round` often enough for its best time to be steady.
+pub fn repeat(mut round: impl FnMut() -> Result<()>) -> Result<()> {
+    let (start, mut rounds) = (Instant::now(), 0);
+    while rounds < LEAST_ROUNDS || start.elapsed() < LEAST_TIME {
+        round()?;
+        rounds += 1;
+    }
+    Ok(())
+}
+
+/// Some postings lists of a snapshot.
+pub struct Lists<'s>(Vec<(FieldReader<'s>, TermInfo)>);
+
+impl<'s> Lists<'s> {
+    pub fn all(snapshot: &'s Snapshot, fields: &[&str]) -> Result<Self> {
+        let mut lists = Vec::new();
+        for segment in snapshot.segments() {
+            for name in fields {
+                let field = segment.field(name)?;
+                let mut terms = field.terms();
+                while terms.advance()? {
+                    lists.push((field, terms.info()?));
+                }
+            }
+        }
+        Ok(Self(lists))
+    }
+
+    /// Those that fill a block, if there are any: in shorter ones the time goes on opening them.
+    pub fn long(mut self) -> Self {
+        let is_long = |(_, term): &(FieldReader, TermInfo)| term.doc_freq as usize >= BLOCK;
+        if self.0.iter().any(is_long) {
+            self.0.retain(is_long);
+        }
+        self
+    }
+
+    /// Gives the documents, frequencies and, if asked for, positions of each block to `visit`.
+    fn decode(&self, with_positions: bool, mut visit: impl FnMut([&[u32]; 3])) -> Result<()> {
+        let (mut docs, mut freqs, mut positions) = ([0; BLOCK], [0; BLOCK], Vec::new());
+        for (field, term) in &self.0 {
+            let list = field.postings(term)?;
+            for block in 0..list.block_count() {
+                positions.clear();
+                let count = list.read_all(block, &mut docs, &mut freqs, with_positions.then_some(&mut positions))?;
+                visit([&docs[..count], &freqs[..count], &positions]);
+            }
+        }
+        Ok(())
+    }
+
+    /// A hash of every document, frequency and position.
+    pub fn fingerprint(&self) -> Result<u64> {
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+        self.decode(true, |block| block.hash(&mut hasher))?;
+        Ok(hasher.finish())
+    }
+
+    /// Positions a second, or else postings a second.
+    pub fn speed(&self, of_positions: bool) -> Result<f64> {
+        let mut best = 0f64;
+        repeat(|| {
+            let (start, mut decoded) = (Instant::now(), 0);
+            self.decode(of_positions, |block| decoded += black_box(block)[if of_positions { 2 } else { 0 }].len())?;
+            best = best.max(decoded as f64 / start.elapsed().as_secs_f64().max(1e-9));
+            Ok(())
+        })?;
+        Ok(best)
+    }
+}
