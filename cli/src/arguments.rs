@@ -1,21 +1,44 @@
 //! Arguments that several commands share.
 
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use trommel::Bm25;
+use anyhow::{Result, anyhow};
+use console::measure_text_width;
+use trommel::{Bm25, Error, Query, WriterOptions};
+
+use crate::output::printable;
+
+/// How many threads to work on.
+#[derive(clap::Args)]
+pub struct Threads {
+    /// How many threads to work on [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    /// The number, or 0 for one on each core.
+    pub fn count(&self) -> usize {
+        self.threads.map_or(0, NonZeroUsize::get)
+    }
+
+    pub fn writer(&self) -> WriterOptions {
+        self.threads.map_or_else(WriterOptions::new, |threads| WriterOptions::new().threads(threads.get()))
+    }
+}
 
 /// BM25's parameters.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Scoring")]
 pub struct Scoring {
     /// How slowly repeats of a word stop counting
-    #[arg(long, value_name = "X", default_value_t = Bm25::default().k1)]
+    #[arg(long, value_name = "X", default_value_t = Bm25::default().k1, help_heading = "Scoring")]
     k1: f32,
     /// How much a long field is held back, from 0 to 1
-    #[arg(long, value_name = "X", default_value_t = Bm25::default().b)]
+    #[arg(long, value_name = "X", default_value_t = Bm25::default().b, help_heading = "Scoring")]
     b: f32,
     /// Use each field's exact length, and not Lucene's rounding of it
-    #[arg(long)]
+    #[arg(long, help_heading = "Scoring")]
     exact_lengths: bool,
 }
 
@@ -40,4 +63,16 @@ impl FromStr for Boosted {
         let boost = boost.trim().parse().map_err(|_| "a boost is a number, as in title^2")?;
         Ok(Self { name: name.trim().to_owned(), boost })
     }
+}
+
+/// Reads Lucene's syntax. A mistake is shown in its place.
+pub fn parse_query(text: &str) -> Result<Query> {
+    const SHOWN_AROUND: usize = 36;
+    Query::parse(text).map_err(|error| {
+        let Error::Syntax { position, .. } = error else { return error.into() };
+        let before: String = text.chars().take(position).skip(position.saturating_sub(SHOWN_AROUND)).collect();
+        let after: String = text.chars().skip(position).take(SHOWN_AROUND).collect();
+        let (before, after) = (printable(&before), printable(&after));
+        anyhow!("{error}\n  {before}{after}\n  {}^", " ".repeat(measure_text_width(&before)))
+    })
 }

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod commands;
+mod declarations;
 mod exit;
+mod ingest;
 mod input;
 mod lab;
 mod open;

@@ -14,3 +14,11 @@ pub fn options() -> IndexOptions {
 pub fn index(path: &Path) -> Result<Index> {
     Ok(options().open(path)?)
 }
+
+/// As [`index`], for a path that may just as well be a file or a folder of files.
+pub fn index_if_any(path: &Path) -> Result<Option<Index>> {
+    match path.is_dir().then(|| options().open(path)) {
+        None | Some(Err(trommel::Error::NoIndex(_))) => Ok(None),
+        Some(opened) => Ok(Some(opened?)),
+    }
+}

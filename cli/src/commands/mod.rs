@@ -1,6 +1,10 @@
 //! The commands. Each module has an `Args` that holds its arguments and runs it.
 
 mod completions;
+mod delete;
+mod game;
+mod index;
+mod merge;
 
 use anyhow::Result;
 use clap::builder::Styles;
@@ -19,12 +23,16 @@ const STYLES: Styles = Styles::styled()
 #[derive(Parser)]
 #[command(name = "trommel", version, styles = STYLES, max_term_width = 110)]
 pub enum Cli {
+    Index(index::Args),
+    Delete(delete::Args),
+    Merge(merge::Args),
     Run(lab::run::Args),
     Inspect(lab::inspect::Args),
     Recode(lab::recode::Args),
     Compare(lab::compare::Args),
     Export(lab::export::Args),
     Import(lab::import::Args),
+    Game(game::Args),
     Completions(completions::Args),
 }
 
@@ -37,6 +45,10 @@ impl Cli {
             Self::Compare(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Import(args) => args.run(),
+            Self::Index(args) => args.run(),
+            Self::Delete(args) => args.run(),
+            Self::Merge(args) => args.run(),
+            Self::Game(args) => args.run(),
             Self::Completions(args) => args.run(Self::command()),
         }
     }

@@ -15,6 +15,7 @@ pub const ID: &str = "id";
 pub const TEXT: &str = "text";
 
 /// What is known of the documents before they are read.
+#[derive(Default)]
 pub struct Expected {
     /// Fields, with the kind of each where that is known. A name in another letter case stands for one of these.
     pub fields: Vec<(String, Option<Kind>)>,

@@ -22,6 +22,6 @@ mod zstd;
 
 pub use bytes::{is_standard_input, name_of, open, open_text};
 pub use fields::{Expected, ID, TEXT};
-pub use options::{Format, ReadOptions};
+pub use options::{Format, ReadOptions, SimilarLabels};
 pub use reader::Reader;
 pub use records::Record;

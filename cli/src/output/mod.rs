@@ -6,7 +6,8 @@ mod table;
 mod text;
 pub mod units;
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use clap::builder::StyledStr;
@@ -17,7 +18,7 @@ use serde::Serialize;
 pub use file::write_file;
 pub use progress::Progress;
 pub use table::{Align, Table};
-pub use text::{printable, printable_lines};
+pub use text::{printable, printable_lines, shortened};
 
 /// Standard output, buffered.
 pub type Out = BufWriter<StdoutLock<'static>>;
@@ -39,6 +40,23 @@ pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()>
 pub fn note(message: &str) {
     // A note that cannot be shown is no reason to stop.
     let _ = writeln!(io::stderr(), "{} {}", style("note:").for_stderr().cyan().bold(), printable(message));
+}
+
+/// Whether a person is reading standard output.
+pub fn is_terminal() -> bool {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+    *IS_TERMINAL
+}
+
+/// The columns that a line of standard output may fill.
+pub fn width() -> usize {
+    console::Term::stdout().size_checked().map_or(120, |(_, columns)| usize::from(columns).max(40))
+}
+
+/// A bar that is `share` of `width` columns long.
+pub fn bar(share: f64, width: usize) -> String {
+    let halves = (share.clamp(0.0, 1.0) * 2.0 * width as f64).round() as usize;
+    "━".repeat(halves / 2) + if halves % 2 == 1 { "╸" } else { "" }
 }
 
 /// The examples that end a command's help.

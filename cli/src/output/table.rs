@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use console::{measure_text_width, style};
+use console::{measure_text_width, style, truncate_str};
 
 /// Where a cell sits in its column.
 #[derive(Clone, Copy)]
@@ -17,16 +17,22 @@ pub enum Align {
 pub struct Table {
     aligns: Vec<Align>,
     rows: Vec<Vec<String>>,
+    width: usize,
 }
 
 impl Table {
     pub fn new<'h>(columns: impl IntoIterator<Item = (&'h str, Align)>) -> Self {
         let (headings, aligns): (Vec<_>, _) = columns.into_iter().unzip();
-        let mut table = Self { aligns, rows: Vec::new() };
+        let mut table = Self { aligns, rows: Vec::new(), width: usize::MAX };
         if headings.iter().any(|heading| !heading.is_empty()) {
             table.row(headings.into_iter().map(|heading| style(heading).bold()));
         }
         table
+    }
+
+    /// Cuts each line at `width` columns.
+    pub fn within(self, width: usize) -> Self {
+        Self { width, ..self }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item: ToString>) {
@@ -49,7 +55,7 @@ impl fmt::Display for Table {
                     Align::Right => line.extend([&padding, cell, "  "]),
                 }
             }
-            writeln!(f, "{}", line.trim_end())?;
+            writeln!(f, "{}", truncate_str(line.trim_end(), self.width, "…"))?;
         }
         Ok(())
     }

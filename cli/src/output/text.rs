@@ -12,6 +12,13 @@ pub fn printable_lines(text: &str) -> Cow<'_, str> {
     replace_controls(text, |character| character != '\n' && is_control(character))
 }
 
+/// As [`printable`], and no more than `width` columns wide.
+pub fn shortened(text: &str, width: usize) -> String {
+    // Most characters take a column, so the rest of a long text need not be looked at.
+    let start = text.char_indices().nth(4 * width).map_or(text, |(end, _)| &text[..end]);
+    console::truncate_str(&printable(start), width, "…").into_owned()
+}
+
 /// Whether a terminal would act on the character: move the cursor, start an escape sequence or reorder the line.
 fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')

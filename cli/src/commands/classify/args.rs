@@ -1,0 +1,194 @@
+//! From the flags to answers.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use clap::ArgGroup;
+use trommel::classify::{Classifier, Explanation, Linear, LinearOptions, Method, Settings, TrainingSet};
+
+use super::answer::{Answer, JsonLines, Question, Sink};
+use super::listing::Listing;
+use super::rows::Rows;
+use crate::exit::Usage;
+use crate::ingest::listed;
+use crate::input::{Expected, Format, ReadOptions, Reader, SimilarLabels, is_standard_input, name_of};
+use crate::output::{self, Progress, units};
+use crate::source::{Source, SourceArgs};
+
+/// A batch ends at whichever of these comes first.
+const BATCH_DOCUMENTS: usize = 4096;
+const BATCH_BYTES: usize = 16 << 20;
+const BATCH_SCORES: usize = 4 << 20;
+const LABELS_SHOWN: usize = 3;
+
+/// Label texts, by what labelled ones teach
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("work").required(true).multiple(true).args(["texts", "input", "save"]))]
+#[command(override_usage = "trommel classify [OPTIONS] <SOURCE> <TEXT...|--input FILE|--save MODEL>")]
+#[command(after_help = output::examples(&[
+    "trommel classify tickets.csv \"I was charged twice\" --explain",
+    "trommel classify tickets.idx \"app crashes\" --with knn --train-on tenant:acme",
+    "trommel classify tickets.csv --save router.model",
+    "trommel classify router.model --input new.csv --threshold 0.6 --output routed.csv",
+]))]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// The texts to label
+    #[arg(value_name = "TEXT", help_heading = None::<&str>)]
+    texts: Vec<String>,
+    /// linear, knn, fuzzy-knn, bayes, bm25-bayes or perceptron
+    #[arg(long, value_name = "NAME", default_value_t, help_heading = "Classifier", display_order = 0)]
+    with: Method,
+    /// Label each row or line of a file, or of standard input for -
+    #[arg(long, value_name = "FILE", conflicts_with = "texts", help_heading = None::<&str>)]
+    input: Option<PathBuf>,
+    /// The format of --input, where it differs from the source's
+    #[arg(long, value_name = "FORMAT", requires = "input", hide_possible_values = true, help_heading = None::<&str>)]
+    input_format: Option<Format>,
+    /// The most labels for each text [default: 3 for a TEXT, 1 for --input, all with --json]
+    #[arg(long, value_name = "N", help_heading = None::<&str>)]
+    top: Option<NonZeroUsize>,
+    /// Show the words or the neighbours behind each answer
+    #[arg(long, help_heading = None::<&str>)]
+    explain: bool,
+    /// Print a line of JSON for each text
+    #[arg(long, help_heading = None::<&str>)]
+    json: bool,
+    /// Print the rows as CSV, with each one's predicted label and its score
+    #[arg(long, conflicts_with_all = ["json", "explain"], help_heading = None::<&str>)]
+    csv: bool,
+    /// Write to a file: as with --csv, unless --json is given or the name ends in .tsv or .jsonl
+    #[arg(short, long, value_name = "FILE", help_heading = None::<&str>)]
+    output: Option<PathBuf>,
+    /// Save the linear classifier, so that it can be the SOURCE later
+    #[arg(long, value_name = "MODEL", help_heading = None::<&str>)]
+    save: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        self.check()?;
+        let Source { snapshot, training, model, .. } = self.source.open(false)?;
+        let classifier = self.classifier(&training, model)?;
+        if self.texts.is_empty() && self.input.is_none() {
+            return Ok(());
+        }
+        let fields = training.field_names();
+        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let mut sink: Box<dyn Sink> = if self.json || (!self.csv && (extension == "jsonl" || extension == "json")) {
+            Box::new(JsonLines)
+        } else if self.csv || self.output.is_some() {
+            let separator = if extension == "tsv" { b'\t' } else { b',' };
+            Box::new(Rows::new(separator, is_standard_input(path) && output::is_terminal()))
+        } else {
+            let in_paragraphs = self.input.is_none() || self.explain;
+            let labels = self.top.map(NonZeroUsize::get).or(in_paragraphs.then_some(LABELS_SHOWN));
+            Box::new(Listing { snapshot: &snapshot, fields: &fields, labels })
+        };
+        let asker = Asker { args: &self, classifier: &*classifier, training: &training, fields: &fields };
+        output::write_file(path, |out| match &self.input {
+            Some(input) => asker.answer_file(input, &mut *sink, out),
+            None => sink.write(out, &[], &asker.answer(self.texts.iter().map(|text| Question::of_text(text)).collect())?),
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.save.is_some() && self.with != Method::Linear {
+            bail!(Usage(format!("only the linear classifier can be saved; {} answers from an index", self.with)));
+        }
+        if self.input.as_deref().is_some_and(is_standard_input) && is_standard_input(&self.source.path) {
+            bail!(Usage("standard input cannot be both the source and --input".to_owned()));
+        }
+        let source = self.source.path.canonicalize().ok();
+        if source.is_some() && [&self.output, &self.save].into_iter().flatten().any(|path| path.canonicalize().ok() == source) {
+            bail!(Usage(format!("{} is the source, and would be overwritten", self.source.path.display())));
+        }
+        self.source.check_settings(&[self.with])
+    }
+
+    fn classifier(&self, training: &TrainingSet, model: Option<Linear>) -> Result<Box<dyn Classifier>> {
+        let settings = Settings { max_labels: self.top.map(NonZeroUsize::get), ..self.source.settings() };
+        if model.is_some() && self.with != Method::Linear {
+            bail!(Usage(format!("a saved model is linear; {} needs an index or a file", self.with)));
+        }
+        let is_untrained = model.is_none() && training.doc_count()? == 0;
+        ensure!(!is_untrained || self.save.is_none(), "no labelled document is left to learn from");
+        if is_untrained {
+            output::note("no labelled document is left to learn from, so there are no answers");
+        }
+        let progress = Progress::spinner("Training");
+        let linear = match model {
+            Some(model) => model,
+            None if self.save.is_none() => return Ok(self.with.train(training, &settings)?),
+            None => Linear::with(training, &LinearOptions { threads: settings.threads, ..LinearOptions::default() })?,
+        };
+        drop(progress);
+        if let Some(path) = &self.save {
+            linear.save(path)?;
+            let labels = units::counted(linear.labels().len() as u64, "label");
+            output::note(&format!("saved a model of {labels} as {}", path.display()));
+        }
+        Ok(settings.limit(linear)?)
+    }
+}
+
+struct Asker<'a> {
+    args: &'a Args,
+    classifier: &'a dyn Classifier,
+    training: &'a TrainingSet,
+    fields: &'a [&'a str],
+}
+
+impl Asker<'_> {
+    fn answer(&self, questions: Vec<Question>) -> Result<Vec<Answer>> {
+        let inputs: Vec<_> = questions.iter().map(|question| question.input(self.training, self.fields)).collect();
+        let outcomes: Vec<_> = if self.args.explain {
+            let explained = |&input| self.classifier.explain(input).map(|Explanation { prediction, evidence }| (prediction, Some(evidence)));
+            inputs.iter().map(explained).collect::<Result<_, _>>()?
+        } else {
+            let predictions = self.classifier.classify_batch(&inputs, self.args.source.settings().threads)?;
+            predictions.into_iter().map(|prediction| (prediction, None)).collect()
+        };
+        let answer = |(question, (prediction, evidence))| Answer { question, prediction, evidence };
+        Ok(questions.into_iter().zip(outcomes).map(answer).collect())
+    }
+
+    /// Works through the file in batches, so that its size does not matter.
+    fn answer_file(&self, path: &Path, sink: &mut dyn Sink, out: &mut dyn Write) -> Result<()> {
+        let reading = &self.args.source.reading;
+        let format = self.args.input_format.or(reading.format);
+        let options = ReadOptions { format, similar_labels: Some(SimilarLabels::Keep), ..reading.clone() };
+        let fields = self.fields.iter().map(|&name| (name.to_owned(), None)).collect();
+        let expected = Expected { fields, label: self.args.source.label.clone(), labels: Vec::new(), plain_lines: true };
+        let most = (BATCH_SCORES / self.classifier.labels().len().max(1)).clamp(16, BATCH_DOCUMENTS);
+        let (mut batch, mut bytes, mut headings, mut has_text) = (Vec::new(), 0, Vec::new(), false);
+        let mut flush = |batch: Vec<Question>, headings: &[String]| {
+            has_text |= batch.iter().any(|question| question.has_text(self.fields));
+            ensure!(has_text, "{} has no text in {}, which the classifier reads", name_of(path), listed(self.fields));
+            sink.write(out, headings, &self.answer(batch)?)
+        };
+        let is_in_view = self.args.output.is_none() && output::is_terminal();
+        Reader::new(&options, expected).read(&[path.to_owned()], (!is_in_view).then_some("Classifying"), |record| {
+            let own_headings = record.row.map_or(&[][..], |(headings, _)| headings);
+            if !batch.is_empty() && (batch.len() == most || bytes > BATCH_BYTES || own_headings != headings) {
+                flush(std::mem::take(&mut batch), &headings)?;
+                bytes = 0;
+            }
+            if batch.is_empty() {
+                headings = own_headings.to_vec();
+            }
+            bytes += record.document.iter().filter_map(|(_, value)| value.as_str()).map(str::len).sum::<usize>();
+            batch.push(Question::of_record(record));
+            Ok(())
+        })?;
+        if batch.is_empty() {
+            output::note(&format!("{} has nothing to classify", name_of(path)));
+            return Ok(());
+        }
+        flush(batch, &headings)
+    }
+}

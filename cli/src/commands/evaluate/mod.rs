@@ -1,0 +1,6 @@
+//! `trommel evaluate`.
+
+mod args;
+mod figures;
+
+pub use args::Args;

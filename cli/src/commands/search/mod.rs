@@ -1,0 +1,7 @@
+//! `trommel search`.
+
+mod args;
+mod json;
+mod page;
+
+pub use args::Args;

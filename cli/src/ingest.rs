@@ -1,0 +1,113 @@
+//! Adds users' files to an index.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+use foldhash::HashSet;
+use trommel::{Document, Error, Field, Kind, Schema, Snapshot, Writer};
+
+use crate::declarations::Declarations;
+use crate::input::{Expected, ReadOptions, Reader};
+use crate::output;
+
+/// Feeds a writer, and declares each field as the flags say when its first value comes.
+pub struct Ingest<'a> {
+    writer: &'a Writer,
+    declarations: &'a Declarations<'a>,
+    options: &'a ReadOptions,
+    reader: Reader<'a>,
+    declared: HashSet<String>,
+}
+
+impl<'a> Ingest<'a> {
+    /// `before` is the index so far. `wanted` are fields that will be used, so a heading in another case means them.
+    pub fn new(
+        writer: &'a Writer,
+        before: &Snapshot,
+        declarations: &'a Declarations,
+        options: &'a ReadOptions,
+        wanted: &[&str],
+    ) -> Result<Self> {
+        let mut expected = expected_by(before, declarations.label)?;
+        let named = declarations.names().chain(wanted.iter().copied());
+        expected.fields.extend(named.map(|name| (name.to_owned(), declarations.kind_of(name))));
+        Ok(Self { writer, declarations, options, reader: Reader::new(options, expected), declared: HashSet::default() })
+    }
+
+    /// Adds the documents of files and folders, and gives their number.
+    pub fn add(&mut self, paths: &[PathBuf]) -> Result<u64> {
+        let Self { writer, declarations, reader, declared, .. } = self;
+        reader.read(paths, Some("Indexing"), |record| {
+            for (name, value) in record.document.iter() {
+                if !declared.contains(name) {
+                    let field = declarations.field(name, Some(value), &writer.schema());
+                    field.map_or(Ok(()), |field| writer.declare(field))?;
+                    declared.insert(name.to_owned());
+                }
+            }
+            writer
+                .add_document(&record.document)
+                .map_err(|error| advised(error, &record.document, declarations, writer))
+        })
+    }
+
+    /// The fields that the files have had.
+    pub fn field_names(&self) -> Vec<&str> {
+        self.reader.field_names()
+    }
+
+    /// Declares the fields that a flag names and no value has had. One that looks like a slip of the finger is refused.
+    pub fn finish(&self) -> Result<()> {
+        let (present, schema) = (self.field_names(), self.writer.schema());
+        let as_schema = present.iter().fold(Schema::new(), |schema, &name| schema.with(Field::text(name)));
+        let joined = self.options.join.iter().flat_map(|join| &join.parts);
+        let moved = self.options.id.iter().chain(joined).map(|name| (name.as_str(), true));
+        for (name, is_needed) in self.declarations.names().map(|name| (name, false)).chain(moved) {
+            match as_schema.field(name) {
+                Ok(_) => {}
+                Err(_) if present.is_empty() || schema.field(name).is_ok() => {}
+                Err(error @ Error::UnknownField { suggestion: Some(_), .. }) => return Err(error.into()),
+                Err(_) if is_needed => bail!("no file has the field \"{name}\"; they have {}", listed(&present)),
+                Err(_) => output::note(&format!("no file has the field \"{name}\"")),
+            }
+        }
+        let unseen = self.declarations.names().filter(|name| !self.declared.contains(*name));
+        Ok(unseen
+            .filter_map(|name| self.declarations.field(name, None, &schema))
+            .try_for_each(|field| self.writer.declare(field))?)
+    }
+}
+
+/// What an index says about the documents that are to join it, or to be compared with it.
+pub fn expected_by(snapshot: &Snapshot, label: &str) -> Result<Expected> {
+    let schema = snapshot.schema();
+    let mut labels = Vec::new();
+    if schema.field(label).is_ok_and(|field| field.kind() == Kind::Keyword && field.is_indexed()) {
+        for entry in snapshot.terms(label)? {
+            labels.extend(Some(entry?).filter(|entry| entry.live_doc_freq > 0).map(|entry| entry.term));
+        }
+    }
+    let fields = schema.fields().map(|field| (field.name().to_owned(), Some(field.kind()))).collect();
+    Ok(Expected { fields, label: label.to_owned(), labels, plain_lines: false })
+}
+
+/// The first few of `names`, for a message.
+pub fn listed(names: &[&str]) -> String {
+    const MOST: usize = 12;
+    let quoted: Vec<_> = names.iter().take(MOST).map(|name| format!("\"{}\"", output::shortened(name, 40))).collect();
+    quoted.join(", ") + if names.len() > MOST { " and more" } else { "" }
+}
+
+/// A field that took its kind from a number or truth value, and then meets a string, needs a flag.
+fn advised(error: Error, document: &Document, declarations: &Declarations, writer: &Writer) -> anyhow::Error {
+    match &error {
+        Error::Field { field, .. }
+            if declarations.kind_of(field).is_none()
+                && writer.schema().field(field).is_ok_and(|known| matches!(known.kind(), Kind::Float | Kind::Bool))
+                && document.values(field).any(|value| value.as_str().is_some()) =>
+        {
+            anyhow!("{error}; a field that mixes kinds needs --keyword {field} or --text {field} from the start")
+        }
+        _ => error.into(),
+    }
+}
