@@ -7,6 +7,7 @@ mod index;
 pub mod limits;
 mod model;
 mod query;
+mod search;
 mod snapshot;
 
 pub use analysis::*;
@@ -15,6 +16,7 @@ pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
 pub use index::{Index, IndexOptions, InvertedDocuments, Writer, WriterOptions};
 pub use model::*;
 pub use query::*;
+pub use search::*;
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};
 /// The segment format: storage, codecs, postings and columns.
 pub use trommel_segment_format as format;

@@ -18,5 +18,4 @@ mod words;
 
 pub use analyzer::Analyzer;
 pub use language::Stemmer;
-pub(crate) use terms::Span;
 pub use tokens::{Token, Tokens};

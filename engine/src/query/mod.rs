@@ -22,6 +22,5 @@ mod typed;
 pub use builders::{Boolean, Fuzzy};
 pub(crate) use fuzzy::FuzzyAutomaton;
 pub(crate) use logical::{Logical, TermSelector, VALUE_GAP};
-pub(crate) use pattern::PatternAutomaton;
 pub(crate) use scratch::with_tokens;
 pub use tree::{MoreLikeThis, Occur, Query, Typed};
