@@ -1,0 +1,64 @@
+//! What the default Bayes classifier learns from one segment.
+
+use std::sync::{Arc, OnceLock};
+
+use trommel_engine::{SegmentView, Stemmer};
+
+use crate::error::Result;
+use crate::features::{Bag, Recipe, Vocabulary, Weights};
+use crate::fields::Input;
+use crate::sparse::{Sparse, Sums};
+use crate::training::SegmentLabels;
+
+/// What is added to every count.
+pub(super) const SMOOTHING: f64 = 0.1;
+
+/// How many training documents of each label hold each feature. Labels have the segment's numbers.
+pub(super) struct Counts {
+    pub(super) labels: Arc<SegmentLabels>,
+    pub(super) vocabulary: Arc<Vocabulary>,
+    /// A row per feature.
+    pub(super) by_feature: Sparse<u32>,
+    /// For each label, the sum of its counts.
+    pub(super) totals: Vec<u64>,
+    /// The features that have a count.
+    pub(super) distinct: usize,
+    weights: OnceLock<Weights>,
+}
+
+impl Counts {
+    pub(super) fn read(segment: &SegmentView, label: &str, recipe: &Recipe, stemmer: Option<Stemmer>) -> Result<Self> {
+        let labels = SegmentLabels::of(segment, label)?;
+        let (mut vocabulary, mut bag) = (Vocabulary::new(stemmer), Bag::default());
+        let mut features_by_label = vec![Vec::new(); labels.names.len()];
+        segment.for_each_document(|doc, document| {
+            bag.read(recipe, &mut vocabulary, Input::Document(&document));
+            for label in labels.of_doc(doc) {
+                bag.entries().for_each(|entry| features_by_label[label as usize].push(entry.feature));
+            }
+            Ok(())
+        })?;
+
+        let totals = features_by_label.iter().map(|features| features.len() as u64).collect();
+        let (mut by_label, mut sums) = (Sparse::new(), Sums::new(vocabulary.len()));
+        for features in features_by_label {
+            features.into_iter().for_each(|feature| sums.add(feature, 1));
+            by_label.push_row(sums.drain());
+        }
+        let by_feature = Sparse::transposing(by_label.rows(), vocabulary.len());
+        let distinct = by_feature.rows().filter(|row| !row.is_empty()).count();
+        Ok(Self { labels, vocabulary: Arc::new(vocabulary), by_feature, totals, distinct, weights: OnceLock::new() })
+    }
+
+    pub(super) fn weights(&self) -> &Weights {
+        self.weights.get_or_init(|| weights_of(&self.by_feature, self.totals.len()))
+    }
+}
+
+/// For each count, the logarithm of how much likelier it makes the feature than a count of zero does.
+pub(super) fn weights_of(by_feature: &Sparse<u32>, labels: usize) -> Weights {
+    let gain = |count: u32| libm::log1p(f64::from(count) / SMOOTHING) as f32;
+    let small: Vec<f32> = (0..64).map(gain).collect();
+    let weigh = |&(label, count): &(u32, u32)| (label, small.get(count as usize).copied().unwrap_or_else(|| gain(count)));
+    Weights::new(labels, by_feature.rows().map(|row| row.iter().map(weigh)))
+}

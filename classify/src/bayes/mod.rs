@@ -1,0 +1,10 @@
+//! Naive Bayes classifiers.
+
+mod bm25;
+mod counts;
+mod from_postings;
+mod multinomial;
+mod naive;
+
+pub use bm25::{Bm25Bayes, Bm25BayesOptions};
+pub use naive::{Bayes, BayesOptions};

@@ -1,0 +1,230 @@
+//! Trains up to 16 one-against-the-rest support vector machines at once, a vector lane each.
+//!
+//! The method is Hsieh and others' dual coordinate descent for the squared hinge loss. Each label scales each feature
+//! by how unevenly it is spread between that label and the rest, after Wang and Manning. The scaling is folded into the
+//! updates, so that all lanes share one copy of the documents.
+//!
+//! Lanes never mix, and no operation is fused, so every instruction set gives the same bits.
+
+use fearless_simd::{dispatch, f32x4, f32x8, f32x16, prelude::*};
+
+use super::train::tune;
+use crate::shuffle::Shuffler;
+use crate::sparse::{Sparse, Sums};
+
+/// The most labels in one problem.
+pub(super) const LANES: usize = 16;
+
+/// Some labels, and the documents to train them on.
+pub(super) struct Problem<'a> {
+    pub(super) vectors: &'a Sparse<f32>,
+    /// For each label, the rows of `vectors` that have it.
+    pub(super) positives: Vec<Vec<u32>>,
+    /// The rows that are scored before they are learnt from, in ascending order.
+    pub(super) held_out: &'a [u32],
+    /// Without the held-out documents, and with them.
+    pub(super) spreads: &'a [Spread; 2],
+    /// The natural logarithm of 1 + each number up to that of the documents.
+    pub(super) logs: &'a [f32],
+    pub(super) cost: f32,
+}
+
+/// How features are spread over a whole corpus, of which a problem may hold only a part.
+pub(super) struct Spread {
+    /// For each feature of the problem.
+    pub(super) doc_freqs: Vec<u32>,
+    /// The number of features in the corpus.
+    pub(super) features: usize,
+    /// The sum of their document frequencies.
+    pub(super) entries: usize,
+}
+
+/// The model of one label.
+pub(super) struct Solution {
+    pub(super) weights: Vec<(u32, f32)>,
+    pub(super) bias: f32,
+    /// What a model that had not seen them gave the held-out documents.
+    pub(super) held_out_scores: Vec<f32>,
+}
+
+/// Solves for each label of the problem.
+pub(super) fn solve(problem: &Problem) -> Vec<Solution> {
+    dispatch!(trommel_engine::simd_level(), simd => match problem.positives.len() {
+        ..=4 => Solver::<_, f32x4<_>>::new(simd, problem).run(),
+        5..=8 => Solver::<_, f32x8<_>>::new(simd, problem).run(),
+        _ => Solver::<_, f32x16<_>>::new(simd, problem).run(),
+    })
+}
+
+/// What the solver keeps for a document.
+#[derive(Clone, Copy)]
+struct Dual<V> {
+    /// 1 where it has the label, -1 where not, and 0 in unused lanes.
+    sign: V,
+    alpha: V,
+    /// Its scaled length squared, bias included. Zero until it is first needed.
+    curvature: V,
+}
+
+struct Solver<'a, S, V> {
+    simd: S,
+    problem: &'a Problem<'a>,
+    zero: V,
+    /// With the scaling folded in.
+    weights: Vec<V>,
+    squared_scales: Vec<V>,
+    bias: V,
+    duals: Vec<Dual<V>>,
+    shuffler: Shuffler,
+}
+
+impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
+    #[inline(always)]
+    fn new(simd: S, problem: &'a Problem) -> Self {
+        let (zero, features) = (V::simd_from(simd, 0.0), problem.spreads[0].doc_freqs.len());
+        let sign = V::from_fn(simd, |lane| if lane < problem.positives.len() { -1.0 } else { 0.0 });
+        let mut duals = vec![Dual { sign, alpha: zero, curvature: zero }; problem.vectors.len()];
+        for (lane, docs) in problem.positives.iter().enumerate() {
+            docs.iter().for_each(|&doc| duals[doc as usize].sign[lane] = 1.0);
+        }
+        let (weights, squared_scales) = (vec![zero; features], Vec::with_capacity(features));
+        Self { simd, problem, zero, weights, squared_scales, bias: zero, duals, shuffler: Shuffler::new(0) }
+    }
+
+    /// Trains without the held-out documents, scores them, and carries on with all.
+    #[inline(always)]
+    fn run(mut self) -> Vec<Solution> {
+        let Problem { vectors, held_out, spreads, .. } = *self.problem;
+        let mut is_used = vec![true; vectors.len()];
+        let mut held_out_scores = Vec::new();
+        if !held_out.is_empty() {
+            held_out.iter().for_each(|&doc| is_used[doc as usize] = false);
+            self.rescale(&spreads[0], &is_used);
+            self.descend(&is_used, tune("TOL1", 0.1));
+            for &doc in held_out {
+                held_out_scores.push(self.score(vectors.row(doc as usize)));
+            }
+            is_used.fill(true);
+        }
+        self.rescale(&spreads[1], &is_used);
+        self.descend(&is_used, tune("TOL2", 0.05));
+
+        let solution = |lane: usize| Solution {
+            weights: Vec::new(),
+            bias: self.bias[lane],
+            held_out_scores: held_out_scores.iter().map(|scores| scores[lane]).collect(),
+        };
+        let mut solutions: Vec<_> = (0..self.problem.positives.len()).map(solution).collect();
+        let negligible = tune("PRUNE", 0.01);
+        for (feature, &weights) in (0..).zip(&self.weights) {
+            let mut lanes = weights.abs().simd_gt(negligible).to_bitmask();
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                solutions[lane].weights.push((feature, weights[lane]));
+                lanes &= lanes - 1;
+            }
+        }
+        solutions
+    }
+
+    /// Takes the scales from the documents in use, and brings the weights into line with them.
+    #[inline(always)]
+    fn rescale(&mut self, spread: &Spread, is_used: &[bool]) {
+        let Problem { vectors, logs, positives, .. } = self.problem;
+        let (mut counts, mut sums) = (Sparse::new(), Sums::new(spread.doc_freqs.len()));
+        let mut offsets = self.zero;
+        for (lane, docs) in positives.iter().enumerate() {
+            let mut entries = 0;
+            for row in docs.iter().filter(|&&doc| is_used[doc as usize]).map(|&doc| vectors.row(doc as usize)) {
+                row.iter().for_each(|&(feature, _)| sums.add(feature, 1_u32));
+                entries += row.len();
+            }
+            counts.push_row(sums.drain());
+            let (inside, outside) = (spread.features + entries, spread.features + spread.entries - entries);
+            offsets[lane] = libm::logf(outside as f32 / inside as f32);
+        }
+        let (floor, slope) = (tune("FLOOR", 0.5), tune("SLOPE", 0.5));
+        self.squared_scales.clear();
+        for &doc_freq in &spread.doc_freqs {
+            let scale = (offsets - logs[doc_freq as usize]).abs() * slope + floor;
+            self.squared_scales.push(scale * scale);
+        }
+        for (lane, counts) in counts.rows().enumerate() {
+            for &(feature, count) in counts {
+                let elsewhere = spread.doc_freqs[feature as usize] - count;
+                let scale = (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * slope + floor;
+                self.squared_scales[feature as usize][lane] = scale * scale;
+            }
+        }
+
+        self.weights.fill(self.zero);
+        self.bias = self.zero;
+        for doc in 0..self.duals.len() {
+            let Dual { sign, alpha, .. } = self.duals[doc];
+            self.duals[doc].curvature = self.zero;
+            if alpha.simd_gt(0.0).any_true() {
+                self.duals[doc].curvature = self.learn(vectors.row(doc), alpha * sign);
+            }
+        }
+    }
+
+    /// Passes over the documents in use until, in every lane, the mean violation of a document that is not yet
+    /// satisfied is at most `tolerance`.
+    #[inline(always)]
+    fn descend(&mut self, is_used: &[bool], tolerance: f32) {
+        let diagonal = 0.5 / self.problem.cost;
+        let mut order: Vec<u32> = (0..).zip(is_used).filter_map(|(doc, &is_used)| is_used.then_some(doc)).collect();
+        for pass in 0..50 {
+            self.shuffler.shuffle(&mut order);
+            let (mut violation, mut violators) = (self.zero, self.zero);
+            for &doc in &order {
+                let (row, Dual { sign, alpha, mut curvature }) = (self.problem.vectors.row(doc as usize), self.duals[doc as usize]);
+                let gradient = sign * self.score(row) - sign * sign + alpha * diagonal;
+                let is_active = alpha.simd_gt(0.0) | gradient.simd_lt(0.0);
+                if !is_active.any_true() {
+                    continue;
+                }
+                violation += is_active.select(gradient.abs(), self.zero);
+                violators += is_active.select(self.zero + 1.0, self.zero);
+                if curvature[0] == 0.0 {
+                    curvature = self.curvature(row);
+                }
+                let next = (alpha - gradient / (curvature + diagonal)).max(self.zero);
+                self.learn(row, (next - alpha) * sign);
+                self.duals[doc as usize] = Dual { sign, alpha: next, curvature };
+            }
+            if violation.simd_le(violators * tolerance).all_true() {
+                if tune("V", 0.0) > 0.0 { eprint!("{} ", pass + 1); }
+                break;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn score(&self, row: &[(u32, f32)]) -> V {
+        let mut score = self.bias;
+        for &(feature, value) in row {
+            score += self.weights[feature as usize] * value;
+        }
+        score
+    }
+
+    #[inline(always)]
+    fn curvature(&self, row: &[(u32, f32)]) -> V {
+        let mut curvature = V::simd_from(self.simd, tune("BIAS", 1.0));
+        for &(feature, value) in row {
+            curvature += self.squared_scales[feature as usize] * (value * value);
+        }
+        curvature
+    }
+
+    /// Adds `step` times the scaled document to the weights.
+    #[inline(always)]
+    fn learn(&mut self, row: &[(u32, f32)], step: V) -> V {
+        for &(feature, value) in row {
+            self.weights[feature as usize] += self.squared_scales[feature as usize] * (step * value);
+        }
+        self.bias += step * tune("BIAS", 1.0);
+        self.zero
+    }
+}

@@ -1,0 +1,137 @@
+//! Cuts the labels into problems for the solver, and joins the solutions into a model.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::calibration::{self, Trial};
+use super::corpus::Corpus;
+use super::shortlist;
+use super::solver::{self, LANES, Problem, Solution, Spread};
+use crate::features::Weights;
+use crate::parallel;
+use crate::sparse::{Sparse, largest_first};
+
+/// Up to this many labels, each is trained against every document.
+const FEW_LABELS: usize = 12 * LANES;
+/// The most documents to calibrate on, with few labels and with many. Every label has to score each.
+const HELD_OUT: [usize; 2] = [2000, 500];
+/// A label keeps at most this many weights per entry of its own documents, so a model grows no faster than its corpus.
+const WEIGHTS_PER_ENTRY: usize = 2;
+/// It may always keep this many.
+const LEAST_WEIGHTS: usize = 1024;
+
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    static T: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
+    T.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
+}
+
+/// What training adds to the vocabulary. A label's log score is `sharpness` times its bias plus its weighted features.
+pub(super) struct Coefficients {
+    pub(super) weights: Weights,
+    pub(super) biases: Vec<f32>,
+    pub(super) sharpness: f64,
+}
+
+struct Trainer<'a> {
+    vectors: &'a Sparse<f32>,
+    docs_by_label: Sparse,
+    held_out: Vec<u32>,
+    spreads: [Spread; 2],
+    logs: Vec<f32>,
+    cost: f32,
+}
+
+pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -> Coefficients {
+    let (vectors, features, is_many) = (&corpus.vectors, corpus.idfs.len(), labels > tune("FEW", FEW_LABELS as f32) as usize);
+    let docs_by_label = Sparse::transposing(corpus.labels.rows(), labels);
+    let held_out = calibration::choose_held_out(&corpus.labels, &docs_by_label, HELD_OUT[usize::from(is_many)]);
+    let rivalled = is_many.then(|| shortlist::rivalled(vectors, &docs_by_label, features, threads));
+    let logs = (0..=vectors.len()).map(|count| libm::log1pf(count as f32)).collect();
+    let trainer = Trainer { vectors, docs_by_label, spreads: spreads(vectors, &held_out, features), held_out, logs, cost };
+
+    let solutions = parallel::map(labels.div_ceil(LANES), threads, |job| {
+        let labels = job * LANES..labels.min((job + 1) * LANES);
+        let mut solutions = match &rivalled {
+            Some(rivalled) => trainer.solve_against(labels.clone(), &rivalled[job]),
+            None => trainer.solve(labels.clone()),
+        };
+        labels.zip(&mut solutions).for_each(|(label, solution)| trainer.prune(label, &mut solution.weights));
+        solutions
+    });
+    let solutions: Vec<Solution> = solutions.into_iter().flatten().collect();
+
+    let trial = |(at, &doc): (usize, &u32)| {
+        let scores: Vec<f32> = solutions.iter().map(|solution| solution.held_out_scores[at]).collect();
+        let own = corpus.labels.columns(doc as usize).map(|label| scores[label as usize]);
+        Trial { right_score: own.fold(f32::MIN, f32::max), scores }
+    };
+    let sharpness = calibration::fit(&trainer.held_out.iter().enumerate().map(trial).collect::<Vec<_>>());
+    let biases = solutions.iter().map(|solution| solution.bias).collect();
+    let by_feature = Sparse::transposing(solutions.iter().map(|solution| &solution.weights[..]), features);
+    drop(solutions);
+    if tune("V", 0.0) > 0.0 { eprintln!("T={sharpness:.2} features={features} weights={} nnz={}", by_feature.entries().len(), vectors.entries().len()); }
+    Coefficients { weights: Weights::new(labels, by_feature.rows().map(|row| row.iter().copied())), biases, sharpness }
+}
+
+fn spreads(vectors: &Sparse<f32>, held_out: &[u32], features: usize) -> [Spread; 2] {
+    let mut all = Spread { doc_freqs: vec![0; features], features, entries: vectors.entries().len() };
+    vectors.entries().iter().for_each(|&(feature, _)| all.doc_freqs[feature as usize] += 1);
+    let mut rest = Spread { doc_freqs: all.doc_freqs.clone(), ..all };
+    for feature in held_out.iter().flat_map(|&doc| vectors.columns(doc as usize)) {
+        rest.doc_freqs[feature as usize] -= 1;
+        rest.entries -= 1;
+    }
+    [rest, all]
+}
+
+impl Trainer<'_> {
+    fn solve(&self, labels: Range<usize>) -> Vec<Solution> {
+        let positives = labels.map(|label| self.docs_by_label.columns(label).collect()).collect();
+        let Self { vectors, held_out, spreads, logs, cost, .. } = self;
+        solver::solve(&Problem { vectors, positives, held_out, spreads, logs, cost: *cost })
+    }
+
+    /// Solves on a copy of just the labels' own documents, `rivalled` and the held-out ones, with their features
+    /// numbered afresh.
+    fn solve_against(&self, labels: Range<usize>, rivalled: &[u32]) -> Vec<Solution> {
+        let own = labels.clone().flat_map(|label| self.docs_by_label.columns(label));
+        let mut docs: Vec<u32> = own.chain(rivalled.iter().chain(&self.held_out).copied()).collect();
+        docs.sort_unstable();
+        docs.dedup();
+        let (mut vectors, mut numbers, mut features) = (Sparse::new(), HashMap::default(), Vec::new());
+        for &doc in &docs {
+            vectors.push_row(self.vectors.row(doc as usize).iter().map(|&(feature, value)| {
+                let number = numbers.entry(feature).or_insert_with(|| {
+                    features.push(feature);
+                    features.len() as u32 - 1
+                });
+                (*number, value)
+            }));
+        }
+        let row_of = |doc: u32| docs.partition_point(|&other| other < doc) as u32;
+        let narrow = |spread: &Spread| Spread {
+            doc_freqs: features.iter().map(|&feature| spread.doc_freqs[feature as usize]).collect(),
+            ..*spread
+        };
+        let mut solutions = solver::solve(&Problem {
+            vectors: &vectors,
+            positives: labels.map(|label| self.docs_by_label.columns(label).map(row_of).collect()).collect(),
+            held_out: &self.held_out.iter().copied().map(row_of).collect::<Vec<_>>(),
+            spreads: &self.spreads.each_ref().map(narrow),
+            logs: &self.logs,
+            cost: self.cost,
+        });
+        for (feature, _) in solutions.iter_mut().flat_map(|solution| &mut solution.weights) {
+            *feature = features[*feature as usize];
+        }
+        solutions
+    }
+
+    fn prune(&self, label: usize, weights: &mut Vec<(u32, f32)>) {
+        let entries: usize = self.docs_by_label.columns(label).map(|doc| self.vectors.row(doc as usize).len()).sum();
+        let kept = largest_first(weights, LEAST_WEIGHTS.max(WEIGHTS_PER_ENTRY * entries));
+        weights.truncate(kept);
+        weights.shrink_to_fit();
+    }
+}

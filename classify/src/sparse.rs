@@ -1,0 +1,121 @@
+//! A sparse matrix, stored row by row.
+
+use std::ops::AddAssign;
+
+/// Rows of (column, value) entries. With no value, it is a list of lists.
+#[derive(Clone, Debug)]
+pub(crate) struct Sparse<T = ()> {
+    /// One more than there are rows. Entries past the last belong to the row being written.
+    starts: Vec<usize>,
+    entries: Vec<(u32, T)>,
+}
+
+impl<T: Copy + Default> Sparse<T> {
+    pub(crate) fn new() -> Self {
+        Self { starts: vec![0], entries: Vec::new() }
+    }
+
+    /// The number of rows.
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, row: usize) -> &[(u32, T)] {
+        &self.entries[self.starts[row]..self.starts[row + 1]]
+    }
+
+    #[inline]
+    pub(crate) fn columns(&self, row: usize) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_, T> {
+        self.row(row).iter().map(|&(column, _)| column)
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[(u32, T)]> + Clone {
+        self.starts.windows(2).map(|bounds| &self.entries[bounds[0]..bounds[1]])
+    }
+
+    pub(crate) fn entries(&self) -> &[(u32, T)] {
+        &self.entries
+    }
+
+    pub(crate) fn entries_mut(&mut self) -> &mut [(u32, T)] {
+        &mut self.entries
+    }
+
+    pub(crate) fn push_row(&mut self, entries: impl IntoIterator<Item = (u32, T)>) {
+        self.entries.extend(entries);
+        self.starts.push(self.entries.len());
+    }
+
+    /// Lets `edit` change each row in place. It returns how many of the row's first entries to keep.
+    pub(crate) fn edit_rows(&mut self, mut edit: impl FnMut(&mut [(u32, T)]) -> usize) {
+        let (mut start, mut written) = (0, 0);
+        for end in &mut self.starts[1..] {
+            let kept = edit(&mut self.entries[start..*end]);
+            self.entries.copy_within(start..start + kept, written);
+            written += kept;
+            start = std::mem::replace(end, written);
+        }
+        self.entries.truncate(written);
+        self.entries.shrink_to_fit();
+    }
+
+    /// The matrix whose columns are `rows`. It has `columns` rows, each in ascending order.
+    pub(crate) fn transposing<'a>(rows: impl Iterator<Item = &'a [(u32, T)]> + Clone, columns: usize) -> Self
+    where
+        T: 'a,
+    {
+        // Each start is kept one place late, so that filling a row moves it on to be the next row's start.
+        let mut starts = vec![0; columns + 2];
+        rows.clone().flatten().for_each(|&(column, _)| starts[column as usize + 2] += 1);
+        for at in 2..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        let mut entries = vec![(0, T::default()); starts.pop().unwrap_or(0)];
+        for (row, row_entries) in (0..).zip(rows) {
+            for &(column, value) in row_entries {
+                let next = &mut starts[column as usize + 1];
+                entries[*next] = (row, value);
+                *next += 1;
+            }
+        }
+        Self { starts, entries }
+    }
+}
+
+/// Adds up positive values by column, in time that does not depend on the number of columns.
+pub(crate) struct Sums<T> {
+    sums: Vec<T>,
+    /// The columns in use come first. One spare place lets `add` write before it knows whether the column is new.
+    used: Vec<u32>,
+    len: usize,
+}
+
+impl<T: Copy + Default + PartialEq + AddAssign> Sums<T> {
+    pub(crate) fn new(columns: usize) -> Self {
+        Self { sums: vec![T::default(); columns], used: vec![0; columns + 1], len: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, column: u32, value: T) {
+        let sum = &mut self.sums[column as usize];
+        self.used[self.len] = column;
+        self.len += usize::from(*sum == T::default() && value != T::default());
+        *sum += value;
+    }
+
+    /// The sums, in order of first use. Running this to its end leaves all at zero.
+    pub(crate) fn drain(&mut self) -> impl ExactSizeIterator<Item = (u32, T)> {
+        let used = &self.used[..std::mem::take(&mut self.len)];
+        used.iter().map(|&column| (column, std::mem::take(&mut self.sums[column as usize])))
+    }
+}
+
+/// Moves the `keep` entries of greatest magnitude to the front, lower columns first among equals, and says how many
+/// there are.
+pub(crate) fn largest_first(entries: &mut [(u32, f32)], keep: usize) -> usize {
+    if entries.len() > keep {
+        entries.select_nth_unstable_by_key(keep, |&(column, value)| (!value.abs().to_bits(), column));
+    }
+    entries.len().min(keep)
+}
