@@ -1,0 +1,92 @@
+//! The linear classifier's probabilities, and its file.
+
+use trommel::classify::*;
+use trommel::{Analyzer, Field, IndexOptions, Schema, format};
+
+use crate::support::*;
+
+fn trained(count: usize, labels: usize, clarity: f64, threads: usize) -> (TrainingSet, Linear) {
+    let training = training_on(&index_of(topics(1, count, labels, clarity)), &["title^2", "text"]);
+    let model = Linear::with(&training, &LinearOptions { threads, ..LinearOptions::default() }).unwrap();
+    (training, model)
+}
+
+#[test]
+fn probabilities_are_calibrated_on_hard_and_easy_data() {
+    for (labels, clarity) in [(2, 0.1), (6, 0.15), (6, 0.5), (40, 0.25)] {
+        let (training, model) = trained(3000, labels, clarity, 0);
+        let evaluation = Evaluation::of(&model, &training.examples_from(topics(2, 3000, labels, clarity)), 0).unwrap();
+        assert!(evaluation.calibration_error() < 0.06, "{labels} labels: {}", evaluation.calibration_error());
+        let sum: f64 = model.classify("t0w0 t1w1").unwrap().ranked().iter().map(|entry| entry.score).sum();
+        assert!((sum - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn hundreds_of_labels_are_learnt() {
+    let (training, model) = trained(4000, 400, 0.8, 0);
+    let accuracy = Evaluation::of(&model, &training.examples_from(topics(2, 500, 400, 0.8)), 0).unwrap().accuracy();
+    assert!(accuracy > 0.9, "{accuracy}");
+}
+
+#[test]
+fn the_model_does_not_depend_on_the_threads() {
+    for labels in [3, 40, 250] {
+        assert!(trained(1500, labels, 0.5, 1).1.to_bytes() == trained(1500, labels, 0.5, 4).1.to_bytes());
+    }
+}
+
+#[test]
+fn a_saved_model_gives_the_same_answers() {
+    let (_, model) = trained(300, 20, 0.5, 0);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model");
+    std::fs::write(&path, "an older file").unwrap();
+    model.save(&path).unwrap();
+    let loaded = Linear::load(&path).unwrap();
+    for input in topics(2, 50, 20, 0.5) {
+        assert_eq!(loaded.explain((&input).into()).unwrap(), model.explain((&input).into()).unwrap());
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert_refused(Linear::load(folder.path().join("absent")), "absent");
+    assert_refused(model.save(folder.path().join("absent/model")), "absent");
+}
+
+#[test]
+fn every_damaged_or_missing_byte_is_noticed() {
+    let bytes = trained(6, 3, 0.5, 1).1.to_bytes();
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << (at % 8);
+        assert!(Linear::from_bytes(&damaged).is_err() && Linear::from_bytes(&bytes[..at]).is_err(), "byte {at}");
+    }
+    assert_refused(Linear::from_bytes(b"label,text\n"), "not a saved classifier");
+}
+
+#[test]
+fn nonsense_under_a_good_checksum_is_refused_or_harmless() {
+    let bytes = trained(12, 9, 0.5, 1).1.to_bytes();
+    let payload = format::unseal("model".as_ref(), &Linear::MAGIC, 0, &bytes).unwrap();
+    let (inputs, mut random) = (topics(1, 12, 9, 0.5), fastrand::Rng::with_seed(0));
+    for _ in 0..1500 {
+        let mut changed = payload.to_vec();
+        changed[random.usize(..payload.len())] = random.u8(..);
+        let Ok(model) = Linear::from_bytes(&format::seal(&Linear::MAGIC, 0, &changed)) else { continue };
+        for input in &inputs {
+            let answer = model.classify_document(input).unwrap();
+            assert!(answer.ranked().iter().all(|entry| (0.0..=1.0).contains(&entry.score)));
+        }
+    }
+    assert_refused(Linear::from_bytes(&format::seal(&Linear::MAGIC, 0, &[2])), "newer release");
+}
+
+#[test]
+fn a_custom_analyser_must_be_given_again() {
+    let commas = Analyzer::custom("commas", |text, tokens| text.split(',').for_each(|part| tokens.push(part, 0..0)));
+    let schema = Schema::new().with(Field::keyword("label")).with(Field::text("text").with_analyzer(commas.clone()));
+    let index = IndexOptions::new().schema(schema).analyzer(commas.clone()).in_memory().unwrap();
+    commit(&index, [labelled("X", "a b,c"), labelled("Y", "a,b c")]);
+    let bytes = Linear::new(&training_on(&index, &[])).unwrap().to_bytes();
+    assert_refused(Linear::from_bytes(&bytes), "commas");
+    assert_eq!(best(&Linear::from_bytes_with(&bytes, &[commas]).unwrap(), "b c").as_deref(), Some("Y"));
+}
