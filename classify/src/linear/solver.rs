@@ -49,7 +49,7 @@ pub(super) struct Solution {
 
 /// Solves for each label of the problem.
 pub(super) fn solve(problem: &Problem) -> Vec<Solution> {
-    dispatch!(trommel_engine::simd_level(), simd => match problem.positives.len() {
+    dispatch!(trommel_engine::format::simd_level(), simd => match problem.positives.len() {
         ..=4 => Solver::<_, f32x4<_>>::new(simd, problem).run(),
         5..=8 => Solver::<_, f32x8<_>>::new(simd, problem).run(),
         _ => Solver::<_, f32x16<_>>::new(simd, problem).run(),
