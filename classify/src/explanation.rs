@@ -68,6 +68,11 @@ impl Contest {
         Self { best: best.unwrap_or(0), runner_up: highest(best) }
     }
 
+    /// The best label, and the runner-up if there is one.
+    pub(crate) fn labels(self) -> (usize, Option<usize>) {
+        (self.best, self.runner_up)
+    }
+
     /// How much more the best label gets than the runner-up.
     pub(crate) fn lead(self, weight_for: impl Fn(usize) -> f64) -> f64 {
         weight_for(self.best) - self.runner_up.map_or(0.0, weight_for)

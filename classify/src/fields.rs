@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-use trommel_engine::{Analyzer, Document, Field, Kind, Schema, Tokens};
+use trommel_engine::{Analyzer, Document, Field, Kind, Schema, Tokens, Value};
 
 use crate::error::{Error, Result, require};
 
@@ -78,10 +78,10 @@ impl TextField {
 
 /// The values of a field, as text.
 pub(crate) fn texts<'a>(document: &'a Document, field: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
-    document.values(field).map(|value| value.as_str().map_or_else(|| value.to_string().into(), Cow::Borrowed))
+    document.values(field).map(Value::to_text)
 }
 
-/// One stretch of an input, analysed on its own.
+/// One stretch of an input, analysed on its own. It has at least one token.
 pub(crate) struct Passage<'a> {
     pub(crate) tokens: &'a Tokens,
     /// The place of its field in the list. For a text, that of the first field with this analyser.
@@ -142,15 +142,13 @@ impl TextFields {
         for (at, field) in self.iter().enumerate().filter(|&(at, _)| is_value || self.leaders[at] == at) {
             for text in field.texts(input) {
                 field.analyzer.tokenize(&text, &mut tokens);
-                visit(Passage { tokens: &tokens, field: at, is_value, boost: if is_value { field.boost } else { 1.0 } });
+                if !tokens.is_empty() {
+                    let boost = if is_value { field.boost } else { 1.0 };
+                    visit(Passage { tokens: &tokens, field: at, is_value, boost });
+                }
             }
         }
         TOKENS.set(Some(tokens));
-    }
-
-    /// Visits the words of all passages.
-    pub(crate) fn for_each_word(&self, input: Input, mut visit: impl FnMut(&str)) {
-        self.for_each_passage(input, |passage| passage.tokens.iter().for_each(|token| visit(token.text)));
     }
 
     /// A document as a text if that loses nothing, since Lucene's formulas for the two differ.

@@ -34,11 +34,11 @@ mod parallel;
 mod perceptron;
 mod prediction;
 mod shuffle;
+mod softmax;
 mod sparse;
 mod term_vector;
 mod training;
 mod word_cache;
-mod word_map;
 
 pub use bayes::{Bayes, BayesOptions, Bm25Bayes, Bm25BayesOptions};
 pub use classifier::Classifier;

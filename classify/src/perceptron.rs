@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::classifier::Classifier;
 use crate::error::{Error, Result, require};
 use crate::explanation::Explanation;
+use crate::features::{Word, WordMap};
 use crate::fields::{Input, TextFields};
 use crate::prediction::Prediction;
 use crate::sparse::Sparse;
 use crate::training::TrainingSet;
-use crate::word_map::WordMap;
 
 /// How a [`Perceptron`] is trained.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@ impl PerceptronOptions {
 pub struct Perceptron {
     fields: TextFields,
     sides: Sides,
-    terms: WordMap<u32>,
+    terms: WordMap,
     weights: Vec<u64>,
     bias: f64,
 }
@@ -117,14 +117,13 @@ impl Perceptron {
         let (mut docs, mut truths) = (Sparse::new(), Vec::new());
         let mut doc = Vec::new();
         members.for_each(|document, labels| {
-            fields.for_each_word(Input::Document(&document), |word| {
-                let term = terms.get(word).copied().unwrap_or_else(|| {
-                    terms.insert(word, weights.len() as u32);
-                    weights.push(0);
-                    weights.len() as u32 - 1
-                });
-                weights[term as usize] += 1;
-                doc.push((term, ()));
+            fields.for_each_passage(Input::Document(&document), |passage| {
+                for word in Word::all_of(passage.tokens) {
+                    let term = terms.get_or_insert(word, weights.len() as u32);
+                    weights.resize(weights.len().max(term as usize + 1), 0);
+                    weights[term as usize] += 1;
+                    doc.push((term, ()));
+                }
             });
             if !doc.is_empty() {
                 docs.push_row(doc.drain(..));
@@ -162,13 +161,15 @@ impl Perceptron {
     }
 
     /// The sum of the weights of the known words, if there are any.
-    fn output(&self, input: Input, mut visit: impl FnMut(&str, u64)) -> Option<f64> {
+    fn output(&self, input: Input, mut visit: impl FnMut(Word, u64)) -> Option<f64> {
         let mut output = None;
-self.fields.for_each_word(input, |word| {
-                if let Some(&term) = self.terms.get(word) {
-                    *output.get_or_insert(0.0) += self.weights[term as usize] as f64;
-                    visit(word, self.weights[term as usize]);
+        self.fields.for_each_passage(input, |passage| {
+            for word in Word::all_of(passage.tokens) {
+                if let Some(&weight) = self.weights.get(self.terms.get(word) as usize) {
+                    *output.get_or_insert(0.0) += weight as f64;
+                    visit(word, weight);
                 }
+            }
         });
         output
     }
@@ -176,7 +177,7 @@ self.fields.for_each_word(input, |word| {
     fn answer(&self, output: f64) -> Prediction {
         let score = 1.0 - libm::exp(-(self.bias - output).abs() / self.bias);
         let side = self.sides.places[usize::from(output >= self.bias)];
-        Prediction::new(&self.sides.names, side.map(|side| (side, score)).into_iter().collect())
+        Prediction::new(&self.sides.names, side.map(|side| (side, score)))
     }
 }
 
@@ -191,7 +192,7 @@ impl Classifier for Perceptron {
 
     fn explain(&self, input: Input) -> Result<Explanation> {
         let mut words = Vec::new();
-        let Some(output) = self.output(input, |word, weight| words.push((word.to_owned(), weight as f64))) else {
+        let Some(output) = self.output(input, |word, weight| words.push((word.text().to_owned(), weight as f64))) else {
             return Ok(Explanation::no_known_word());
         };
         let sign = if output >= self.bias { 1.0 } else { -1.0 };

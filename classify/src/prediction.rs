@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::softmax::softmax;
+
 /// A label with its score.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct LabelScore<'a> {
@@ -22,8 +24,10 @@ pub struct LabelScore<'a> {
 pub struct Prediction {
     /// In ascending order.
     labels: Arc<[String]>,
-    /// Unsorted, since most callers want only the best.
-    scores: Vec<(u32, f64)>,
+    /// The labels that `scores` are for. `None` stands for all of them, of which those that score 0 are not offered.
+    numbers: Option<Vec<u32>>,
+    /// In order of label, since most callers want only the best.
+    scores: Vec<f64>,
 }
 
 fn by_rank(a: &(u32, f64), b: &(u32, f64)) -> Ordering {
@@ -31,24 +35,25 @@ fn by_rank(a: &(u32, f64), b: &(u32, f64)) -> Ordering {
 }
 
 impl Prediction {
-    pub(crate) fn new(labels: &Arc<[String]>, scores: Vec<(u32, f64)>) -> Self {
-        Self { labels: labels.clone(), scores }
+    /// REQUIRES: `scores` are in order of label.
+    pub(crate) fn new(labels: &Arc<[String]>, scores: impl IntoIterator<Item = (u32, f64)>) -> Self {
+        let (numbers, scores): (Vec<_>, _) = scores.into_iter().unzip();
+        debug_assert!(numbers.is_sorted());
+        Self { labels: labels.clone(), numbers: Some(numbers), scores }
     }
 
     /// The softmax of one log score per label. A label whose share rounds to zero is left out.
-    pub(crate) fn from_log_scores(labels: &Arc<[String]>, log_scores: impl Iterator<Item = f64>) -> Self {
-        let mut scores: Vec<_> = log_scores.enumerate().map(|(label, score)| (label as u32, score)).collect();
-        let most = scores.iter().fold(f64::NEG_INFINITY, |most, &(_, score)| if score > most { score } else { most });
-        scores.iter_mut().for_each(|(_, score)| *score = libm::exp(*score - most));
-        let sum: f64 = scores.iter().map(|&(_, score)| score).sum();
-        scores.iter_mut().for_each(|(_, score)| *score /= sum);
-        scores.retain(|&(_, score)| score > 0.0);
-        Self::new(labels, scores)
+    #[inline]
+    pub(crate) fn from_log_scores(labels: &Arc<[String]>, log_scores: impl ExactSizeIterator<Item = f64>) -> Self {
+        Self { labels: labels.clone(), numbers: None, scores: softmax(log_scores) }
     }
 
     /// The best label, or `None` if the classifier abstains.
     pub fn best(&self) -> Option<LabelScore<'_>> {
-        self.scores.iter().copied().min_by(by_rank).map(|best| self.named(best))
+        // No score is negative, so their bits are in the same order.
+        let most = self.scores.iter().map(|score| score.to_bits()).max()?;
+        let at = self.scores.iter().position(|score| score.to_bits() == most)?;
+        Some(self.named((self.number(at), self.scores[at])))
     }
 
     /// Every label, best first.
@@ -68,20 +73,29 @@ impl Prediction {
 
     /// Drops the labels that score less than `threshold`, which may be all of them.
     #[must_use]
-    pub fn at_least(mut self, threshold: f64) -> Self {
-        self.scores.retain(|&(_, score)| score >= threshold);
-        self.scores.shrink_to_fit();
-        self
+    pub fn at_least(self, threshold: f64) -> Self {
+        Self::new(&self.labels, self.entries().filter(|&(_, score)| score >= threshold))
     }
 
     /// Drops all but the `count` best labels.
     #[must_use]
     pub fn truncated(self, count: usize) -> Self {
-        Self { scores: self.top_numbers(count).as_slice().to_vec(), labels: self.labels }
+        let mut kept = self.top_numbers(count);
+        kept.sort_unstable_by_key(|&(label, _)| label);
+        Self::new(&self.labels, kept)
+    }
+
+    fn number(&self, at: usize) -> u32 {
+        self.numbers.as_ref().map_or(at as u32, |numbers| numbers[at])
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (u32, f64)> {
+        let offered = self.scores.iter().enumerate().filter(|&(_, &score)| score > 0.0 || self.numbers.is_some());
+        offered.map(|(at, &score)| (self.number(at), score))
     }
 
     fn top_numbers(&self, count: usize) -> Vec<(u32, f64)> {
-        let mut scores = self.scores.clone();
+        let mut scores: Vec<_> = self.entries().collect();
         if count < scores.len() {
             scores.select_nth_unstable_by(count, by_rank);
             scores.truncate(count);

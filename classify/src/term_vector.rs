@@ -32,8 +32,8 @@ fn frequencies(snapshot: &Snapshot, doc: u32, field: &str) -> Result<BTreeMap<St
     let fields = TextFields::parse(snapshot.schema(), [field])?;
     require_stored(snapshot, &fields)?;
     let mut frequencies = BTreeMap::new();
-    fields.for_each_word(Input::Document(&snapshot.document(doc)?), |word| {
-        *frequencies.entry(word.to_owned()).or_insert(0) += 1;
+    fields.for_each_passage(Input::Document(&snapshot.document(doc)?), |passage| {
+        passage.tokens.iter().for_each(|token| *frequencies.entry(token.text.to_owned()).or_insert(0) += 1);
     });
     Ok(frequencies)
 }

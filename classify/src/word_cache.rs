@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+use foldhash::HashMap;
+
 use crate::error::Result;
-use crate::word_map::WordMap;
 
 /// A full cache starts again, so endless new words cannot exhaust memory.
 const BUDGET_BYTES: usize = 64 << 20;
@@ -14,13 +15,13 @@ const ENTRY_BYTES: usize = 64;
 pub(crate) struct WordCache<T>(RwLock<Contents<T>>);
 
 struct Contents<T> {
-    lists: WordMap<Arc<[T]>>,
+    lists: HashMap<Box<str>, Arc<[T]>>,
     bytes: usize,
 }
 
 impl<T> WordCache<T> {
     pub(crate) fn new() -> Self {
-        Self(RwLock::new(Contents { lists: WordMap::default(), bytes: 0 }))
+        Self(RwLock::new(Contents { lists: HashMap::default(), bytes: 0 }))
     }
 
     pub(crate) fn get(&self, word: &str, compute: impl FnOnce() -> Result<Vec<T>>) -> Result<Arc<[T]>> {
@@ -30,10 +31,10 @@ impl<T> WordCache<T> {
         let list: Arc<[T]> = compute()?.into();
         let mut contents = self.0.write().unwrap_or_else(PoisonError::into_inner);
         if contents.bytes > BUDGET_BYTES {
-            *contents = Contents { lists: WordMap::default(), bytes: 0 };
+            *contents = Contents { lists: HashMap::default(), bytes: 0 };
         }
         contents.bytes += ENTRY_BYTES + word.len() + size_of_val(&*list);
-        contents.lists.insert(word, list.clone());
+        contents.lists.insert(word.into(), list.clone());
         Ok(list)
     }
 }

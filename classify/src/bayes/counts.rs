@@ -21,8 +21,6 @@ pub(super) struct Counts {
     pub(super) by_feature: Sparse<u32>,
     /// For each label, the sum of its counts.
     pub(super) totals: Vec<u64>,
-    /// The features that have a count.
-    pub(super) distinct: usize,
     weights: OnceLock<Weights>,
 }
 
@@ -46,8 +44,7 @@ impl Counts {
             by_label.push_row(sums.drain());
         }
         let by_feature = Sparse::transposing(by_label.rows(), vocabulary.len());
-        let distinct = by_feature.rows().filter(|row| !row.is_empty()).count();
-        Ok(Self { labels, vocabulary: Arc::new(vocabulary), by_feature, totals, distinct, weights: OnceLock::new() })
+        Ok(Self { labels, vocabulary: Arc::new(vocabulary), by_feature, totals, weights: OnceLock::new() })
     }
 
     pub(super) fn weights(&self) -> &Weights {

@@ -78,7 +78,7 @@ impl<F: Formula> FromPostings<F> {
             Ok(())
         };
         self.training.fields.for_each_passage(input, |passage| {
-            if outcome.is_ok() && !passage.tokens.is_empty() {
+            if outcome.is_ok() {
                 outcome = add(passage);
             }
         });

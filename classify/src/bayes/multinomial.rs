@@ -41,14 +41,14 @@ struct Overlay {
 impl Multinomial {
     pub(super) fn new(training: &TrainingSet, stemmer: Option<Stemmer>, threads: usize) -> Result<Self> {
         let members = training.stored_members()?;
-        let recipe = Recipe { fields: training.fields.clone(), forms: false, marked_fields: Vec::new() };
+        let recipe = Recipe::new(&training.fields);
         let key = training.cache_key(&format!("bayes/{stemmer:?}"));
         let segments: Vec<_> = members.view.segments().iter().filter(|segment| segment.doc_count() > 0).collect();
         let parts = parallel::map(segments.len(), threads, |at| {
             segments[at].derived(&key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
         });
         let mut parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
-        parts.sort_by_key(|part| std::cmp::Reverse(part.distinct));
+        parts.sort_by_key(|part| std::cmp::Reverse(part.vocabulary.len()));
 
         let labels = members.labels.names.clone();
         let number = |name: &String| labels.partition_point(|other| other < name);
@@ -65,9 +65,9 @@ impl Multinomial {
             };
             columns_of_parts.push(part.labels.names.iter().zip(&part.totals).map(place).collect());
         }
-        let (overlay, distinct) = Overlay::new(&parts, &columns_of_parts, labels.len());
+        let overlay = Overlay::new(&parts, &columns_of_parts, labels.len());
 
-        let log_floor = |&total: &u64| -libm::log(total as f64 / SMOOTHING + distinct as f64);
+        let log_floor = |&total: &u64| -libm::log(total as f64 / SMOOTHING + overlay.vocabulary.len() as f64);
         Ok(Self {
             log_priors: members.labels.counts.iter().map(|&count| libm::log(count as f64)).collect(),
             log_floors: totals.iter().map(log_floor).collect(),
@@ -80,41 +80,44 @@ impl Multinomial {
     }
 
     /// The log likelihood of each label, given features with their boosts.
-    fn log_likelihoods(&self, features: impl Iterator<Item = (Feature, f32)>) -> impl Iterator<Item = f64> {
-        let (mut gains, mut evidence) = (self.overlay.weights.zero_scores(), 0.0);
-        let base = self.base.as_ref().map(|base| base.weights());
-        features.for_each(|(feature, boost)| {
-            evidence += f64::from(boost);
-            match (self.overlay.rows.get(&feature), base) {
-                (Some(&row), _) => self.overlay.weights.add(row, boost, &mut gains),
-                (None, Some(base)) => base.add(feature, boost, &mut gains),
-                (None, None) => {}
+    fn log_likelihoods(&self, features: &[(Feature, f32)]) -> impl ExactSizeIterator<Item = f64> + use<'_> {
+        let Overlay { rows, weights, .. } = &self.overlay;
+        let mut gains = weights.zero_scores();
+        let add_base = |run: &[_], gains: &mut [_]| self.base.iter().for_each(|base| base.weights().add(run, gains));
+        // The features are added in their own order, wherever their rows lie.
+        let mut added = 0;
+        for (at, &(feature, boost)) in features.iter().enumerate().take_while(|_| !rows.is_empty()) {
+            if let Some(&row) = rows.get(&feature) {
+                add_base(&features[added..at], &mut gains);
+                weights.add(&[(row, boost)], &mut gains);
+                added = at + 1;
             }
-        });
+        }
+        add_base(&features[added..], &mut gains);
+        let evidence: f64 = features.iter().map(|&(_, boost)| f64::from(boost)).sum();
         self.columns.iter().zip(&self.log_floors).map(move |(&column, floor)| f64::from(gains[column]) + evidence * floor)
     }
 
-    fn log_scores(&self, bag: &Bag) -> impl Iterator<Item = f64> {
-        let likelihoods = self.log_likelihoods(bag.entries().map(|entry| (entry.feature, entry.boost)));
+    fn log_scores(&self, bag: &Bag) -> impl ExactSizeIterator<Item = f64> {
+        let likelihoods = self.log_likelihoods(&bag.to_vector(|entry| entry.boost));
         likelihoods.zip(&self.log_priors).map(|(likelihood, prior)| likelihood + prior)
     }
 }
 
 impl Overlay {
-    /// Lays all but the first of `parts` over the first. Also gives the number of distinct features in all.
-    fn new(parts: &[Arc<Counts>], columns_of_parts: &[Vec<u32>], labels: usize) -> (Self, usize) {
+    /// Lays all but the first of `parts` over the first.
+    fn new(parts: &[Arc<Counts>], columns_of_parts: &[Vec<u32>], labels: usize) -> Self {
         let (mut rows, mut merged) = (HashMap::default(), Sparse::new());
-        let (vocabulary, distinct) = match parts {
-            [] => (Arc::default(), 0),
-            [only] => (only.vocabulary.clone(), only.distinct),
+        let vocabulary = match parts {
+            [] => Arc::default(),
+            [only] => only.vocabulary.clone(),
             [base, others @ ..] => {
                 let mut vocabulary = Vocabulary::extending(base.vocabulary.clone());
                 // For each of the others, the row of the overlay that each of its own rows belongs to.
                 let (mut sources, mut features) = (Sparse::new(), Vec::new());
                 for part in others {
                     let numbers = vocabulary.absorb(&part.vocabulary);
-                    let counted = (0..numbers.len()).filter(|&own| !part.by_feature.row(own).is_empty());
-                    sources.push_row(counted.map(|own| {
+                    sources.push_row((0..numbers.len()).map(|own| {
                         let row = *rows.entry(numbers[own]).or_insert_with(|| {
                             features.push(numbers[own] as usize);
                             features.len() as u32 - 1
@@ -133,11 +136,10 @@ impl Overlay {
                     }
                     merged.push_row(sums.drain());
                 }
-                let distinct = base.distinct + vocabulary.len() - base.vocabulary.len();
-                (Arc::new(vocabulary), distinct)
+                Arc::new(vocabulary)
             }
         };
-        (Self { vocabulary, rows, weights: weights_of(&merged, labels) }, distinct)
+        Self { vocabulary, rows, weights: weights_of(&merged, labels) }
     }
 }
 
@@ -157,7 +159,7 @@ impl Classifier for Multinomial {
             let log_scores: Vec<f64> = self.log_scores(bag).collect();
             let contest = Contest::of(&log_scores);
             let weights = bag.entries().map(|entry| {
-                let alone: Vec<f64> = self.log_likelihoods([(entry.feature, entry.boost)].into_iter()).collect();
+                let alone: Vec<f64> = self.log_likelihoods(&[(entry.feature, entry.boost)]).collect();
                 (texts[&entry.feature].clone(), contest.lead(|label| alone[label]))
             });
             Explanation::from_words(Prediction::from_log_scores(&self.labels, log_scores.into_iter()), weights)

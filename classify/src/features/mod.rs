@@ -1,9 +1,13 @@
-//! Stems, pairs of stems and word forms, as the linear and the default Bayes classifier read them.
+//! Stems and pairs of stems, as the linear and the default Bayes classifier read them.
 
 mod bag;
+mod table;
 mod vocabulary;
 mod weights;
+mod word_map;
 
 pub(crate) use bag::{Bag, Recipe};
-pub(crate) use vocabulary::{Feature, SavedVocabulary, UNKNOWN, Vocabulary};
+pub(crate) use table::{Feature, UNKNOWN};
+pub(crate) use vocabulary::{SavedVocabulary, Vocabulary};
 pub(crate) use weights::Weights;
+pub(crate) use word_map::{Word, WordMap};

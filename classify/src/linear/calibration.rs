@@ -1,17 +1,23 @@
-//! Fits the factor that turns scores into log probabilities.
+//! Fits the curve that turns scores into log probabilities.
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::shuffle::Shuffler;
+use crate::softmax::softmax;
 use crate::sparse::Sparse;
 
 /// At most one document in this many is held out.
 const HELD_OUT_SHARE: usize = 8;
-/// What the factor is taken to be before any held-out document is seen.
-const USUAL_SHARPNESS: f64 = 3.0;
+/// A label that nothing speaks for scores near -1. A step up from there says more than the same step near 0 does.
+const KNEE: f64 = -0.5;
+/// What the slopes are taken to be before any held-out document is seen.
+const USUAL_SLOPES: [f64; 2] = [4.0, 2.5];
 /// How firmly that is believed. It counts for about as much as ten documents.
-const FIRMNESS: f64 = 0.5;
-pub(super) const SHARPNESS: RangeInclusive<f64> = 0.01..=100.0;
+const FIRMNESS: f64 = 0.2;
+const SLOPES: RangeInclusive<f64> = 0.01..=100.0;
+const MOST_STEPS: usize = 20;
 
 /// Up to `most` documents to hold out, in ascending order. Every label keeps two documents, or all that it has.
 pub(super) fn choose_held_out(labels_by_doc: &Sparse, docs_by_label: &Sparse, most: usize) -> Vec<u32> {
@@ -24,7 +30,8 @@ pub(super) fn choose_held_out(labels_by_doc: &Sparse, docs_by_label: &Sparse, mo
         labels.for_each(|label| left[label as usize] -= usize::from(can_go));
         can_go
     };
-    let mut held_out: Vec<u32> = docs.into_iter().filter(can_go).take(most.min(labels_by_doc.len() / HELD_OUT_SHARE)).collect();
+    let count = most.min(labels_by_doc.len() / HELD_OUT_SHARE);
+    let mut held_out: Vec<u32> = docs.into_iter().filter(can_go).take(count).collect();
     held_out.sort_unstable();
     held_out
 }
@@ -37,36 +44,69 @@ pub(super) struct Trial {
     pub(super) right_score: f32,
 }
 
-/// The factor under which the softmax of the scores makes the right labels likeliest.
-///
-/// The loss is convex, so its slope rises. Newton's method finds where that is zero, kept within a shrinking bracket.
-pub(super) fn fit(trials: &[Trial]) -> f64 {
-    let (mut sharpness, mut low, mut high) = (USUAL_SHARPNESS, *SHARPNESS.start(), *SHARPNESS.end());
-    for _ in 0..30 {
-        let (mut slope, mut curvature) = (FIRMNESS * (sharpness - USUAL_SHARPNESS), FIRMNESS);
-        for trial in trials {
-            let (mean, variance) = moments(&trial.scores, sharpness as f32);
-            slope += mean - f64::from(trial.right_score);
-            curvature += variance;
-        }
-        *(if slope > 0.0 { &mut high } else { &mut low }) = sharpness;
-        let step = slope / curvature;
-        sharpness = if (low..=high).contains(&(sharpness - step)) { sharpness - step } else { low.midpoint(high) };
-        if step.abs() < 0.02 * sharpness {
-            break;
-        }
-    }
-    sharpness
+/// Two rising lines that meet at the [`KNEE`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Curve {
+    /// Below the knee, and above it.
+    slopes: [f64; 2],
 }
 
-/// The mean and variance of the scores, under their own softmax.
-fn moments(scores: &[f32], sharpness: f32) -> (f64, f64) {
-    let most = scores.iter().copied().fold(f32::MIN, f32::max);
-    let (mut mass, mut sum, mut squares) = (0.0, 0.0, 0.0);
-    for &score in scores {
-        let (weight, score) = (f64::from(libm::expf(sharpness * (score - most))), f64::from(score));
-        (mass, sum, squares) = (mass + weight, sum + weight * score, squares + weight * score * score);
+/// How far a score is below the knee, and above it.
+#[inline]
+fn parts(score: f32) -> [f64; 2] {
+    let past = f64::from(score) - KNEE;
+    if past < 0.0 { [past, 0.0] } else { [0.0, past] }
+}
+
+impl Curve {
+    #[inline]
+    pub(super) fn log_score(&self, score: f32) -> f64 {
+        let [below, above] = parts(score);
+        self.slopes[0] * below + self.slopes[1] * above
     }
-    let mean = sum / mass;
-    (mean, (squares / mass - mean * mean).max(0.0))
+
+    /// The mean slope between two scores.
+    pub(super) fn slope_between(&self, a: f32, b: f32) -> f64 {
+        if a == b { self.slopes[1] } else { (self.log_score(a) - self.log_score(b)) / (f64::from(a) - f64::from(b)) }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.slopes.iter().all(|slope| SLOPES.contains(slope))
+    }
+
+    /// The curve under which the softmax of the scores makes the right labels likeliest.
+    ///
+    /// The loss is convex in the slopes. Newton's method finds its least, and no step changes a slope by more than half.
+    pub(super) fn fit(trials: &[Trial]) -> Self {
+        let mut curve = Self { slopes: USUAL_SLOPES };
+        for _ in 0..MOST_STEPS {
+            let (before, steps) = (curve.slopes, curve.newton_steps(trials));
+            let reach = (steps[0] / before[0]).abs().max((steps[1] / before[1]).abs());
+            let damping = 0.5 / reach.max(0.5);
+            curve.slopes = [0, 1].map(|at| (before[at] - damping * steps[at]).clamp(*SLOPES.start(), *SLOPES.end()));
+            if reach < 0.03 {
+                break;
+            }
+        }
+        curve
+    }
+
+    fn newton_steps(&self, trials: &[Trial]) -> [f64; 2] {
+        let mut gradient = [0, 1].map(|at| FIRMNESS * (self.slopes[at] - USUAL_SLOPES[at]));
+        let (mut variances, mut covariance) = ([FIRMNESS; 2], 0.0);
+        for Trial { scores, right_score } in trials {
+            let (mut means, mut squares) = ([0.0; 2], [0.0; 2]);
+            for (share, &score) in softmax(scores.iter().map(|&score| self.log_score(score))).iter().zip(scores) {
+                let parts = parts(score);
+                means = [0, 1].map(|at| means[at] + share * parts[at]);
+                squares = [0, 1].map(|at| squares[at] + share * parts[at] * parts[at]);
+            }
+            gradient = [0, 1].map(|at| gradient[at] + means[at] - parts(*right_score)[at]);
+            variances = [0, 1].map(|at| variances[at] + squares[at] - means[at] * means[at]);
+            // One part of a score is always 0, and so is their product.
+            covariance -= means[0] * means[1];
+        }
+        let determinant = variances[0] * variances[1] - covariance * covariance;
+        [0, 1].map(|at| (variances[1 - at] * gradient[at] - covariance * gradient[1 - at]) / determinant)
+    }
 }

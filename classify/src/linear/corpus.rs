@@ -29,12 +29,13 @@ impl Corpus {
             if bag.entries().next().is_none() {
                 return;
             }
+            let frequencies = tf_idf::frequencies(&bag);
             doc_freqs.resize(vocabulary.len(), 0);
             is_pair.resize(vocabulary.len(), false);
-            bag.entries().for_each(|entry| doc_freqs[entry.feature as usize] += 1);
+            frequencies.iter().for_each(|&(feature, _)| doc_freqs[feature as usize] += 1);
             bag.blocks()[Bag::PAIRS].iter().for_each(|entry| is_pair[entry.feature as usize] = true);
             block_sizes.extend(bag.blocks().iter().map(|block| block.len() as u32));
-            vectors.push_row(tf_idf::frequencies(&bag));
+            vectors.push_row(frequencies);
             labels.push_row(doc_labels.iter().map(|&label| (label, ())));
         })?;
 
@@ -47,9 +48,10 @@ impl Corpus {
                 kept += 1;
             }
         }
-        let mut block_sizes = block_sizes.into_iter().map(|size| size as usize);
+        let mut block_sizes = block_sizes.chunks(bag.blocks().len().max(1));
         vectors.edit_rows(|row| {
-            tf_idf::weigh(row, block_sizes.by_ref().take(bag.blocks().len()), &idfs);
+            let sizes = block_sizes.next().unwrap_or_default();
+            tf_idf::weigh(row, sizes.iter().map(|&size| size as usize), &idfs, 0.0);
             let mut kept = 0;
             for at in 0..row.len() {
                 let (feature, value) = row[at];

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use trommel_engine::{Analyzer, format, limits};
 
-use super::calibration::SHARPNESS;
+use super::calibration::Curve;
 use super::model::Linear;
 use super::train::Coefficients;
 use crate::error::{Error, Result};
@@ -26,9 +26,10 @@ struct Saved<'a> {
     labels: Cow<'a, [String]>,
     vocabulary: SavedVocabulary,
     idfs: Cow<'a, [f32]>,
+    unknown_idf: f32,
     weights: Cow<'a, Weights>,
     biases: Cow<'a, [f32]>,
-    sharpness: f64,
+    curve: Curve,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,9 +79,10 @@ impl Linear {
             labels: Cow::Borrowed(&self.labels),
             vocabulary: SavedVocabulary::of(&self.vocabulary),
             idfs: Cow::Borrowed(&self.idfs),
+            unknown_idf: self.unknown_idf,
             weights: Cow::Borrowed(&self.coefficients.weights),
             biases: Cow::Borrowed(&self.coefficients.biases),
-            sharpness: self.coefficients.sharpness,
+            curve: self.coefficients.curve,
         };
         format::seal(&Self::MAGIC, 0, &postcard::to_allocvec(&saved).expect("a model is plain data"))
     }
@@ -116,11 +118,12 @@ impl Linear {
         }
         let (weights, biases) = (saved.weights.into_owned(), saved.biases.into_owned());
         Ok(Self {
-            recipe: Recipe { fields: TextFields::new(fields), forms: true, marked_fields },
+            recipe: Recipe { fields: TextFields::new(fields), marked_fields },
             labels: saved.labels.into(),
             vocabulary: saved.vocabulary.restore(saved.idfs.len()).ok_or_else(malformed)?,
             idfs: saved.idfs.into_owned(),
-            coefficients: Coefficients { weights, biases, sharpness: saved.sharpness },
+            unknown_idf: saved.unknown_idf,
+            coefficients: Coefficients { weights, biases, curve: saved.curve },
         })
     }
 }
@@ -132,10 +135,11 @@ impl Saved<'_> {
             && self.fields.len() <= limits::FIELDS
             && self.fields.iter().all(|field| BOOSTS.contains(&field.boost))
             && self.labels.is_sorted_by(|a, b| a < b)
-            && self.idfs.iter().all(|idf| (1.0..100.0).contains(idf))
+            && (self.idfs.is_empty() || !self.labels.is_empty())
+            && self.idfs.iter().chain([&self.unknown_idf]).all(|idf| (0.0..100.0).contains(idf))
             && self.weights.fit(self.idfs.len(), self.labels.len())
             && self.biases.len() == self.labels.len()
             && self.biases.iter().all(|bias| bias.abs() <= Weights::LARGEST)
-            && SHARPNESS.contains(&self.sharpness)
+            && self.curve.is_sound()
     }
 }

@@ -28,11 +28,11 @@ pub struct LinearOptions {
 
 impl Default for LinearOptions {
     fn default() -> Self {
-        Self { cost: super::train::tune("C", 1.0), stemmer: Some(Stemmer::english()), threads: 0 }
+        Self { cost: 1.0, stemmer: Some(Stemmer::english()), threads: 0 }
     }
 }
 
-/// A support vector machine per label, over words, stems and pairs of stems. Its scores are calibrated probabilities.
+/// A support vector machine per label, over stems and pairs of stems. Its scores are calibrated probabilities.
 ///
 /// It is the most accurate classifier here. Once trained it needs no index, and can be [saved](Self::save).
 pub struct Linear {
@@ -40,6 +40,8 @@ pub struct Linear {
     pub(super) labels: Arc<[String]>,
     pub(super) vocabulary: Vocabulary,
     pub(super) idfs: Vec<f32>,
+    /// What an unknown word is given.
+    pub(super) unknown_idf: f32,
     pub(super) coefficients: Coefficients,
 }
 
@@ -53,12 +55,13 @@ impl Linear {
     pub fn with(training: &TrainingSet, options: &LinearOptions) -> Result<Self> {
         require((0.001..=1000.0).contains(&options.cost), "the cost must be from 0.001 to 1000")?;
         let members = training.stored_members()?;
-        let marked_fields = shorter_fields(members, &training.fields)?;
-        let recipe = Recipe { fields: training.fields.clone(), forms: super::train::tune("FORMS", 1.0) > 0.0, marked_fields };
+        let mut recipe = Recipe::new(&training.fields);
+        recipe.marked_fields = shorter_fields(members, &recipe.fields)?;
         let corpus = Corpus::read(members, &recipe, options.stemmer)?;
         let coefficients = train(&corpus, members.labels.len(), options.cost, options.threads);
-        let Corpus { vocabulary, idfs, .. } = corpus;
-        Ok(Self { recipe, labels: members.labels.names.clone(), vocabulary, idfs, coefficients })
+        let Corpus { vocabulary, idfs, vectors, .. } = corpus;
+        let unknown_idf = tf_idf::idf(vectors.len(), 1);
+        Ok(Self { recipe, labels: members.labels.names.clone(), vocabulary, idfs, unknown_idf, coefficients })
     }
 
     /// The fields that it reads from a document.
@@ -68,24 +71,27 @@ impl Linear {
 
     fn vector(&self, input: Input) -> Option<Vec<(Feature, f32)>> {
         Bag::with(&self.recipe, &self.vocabulary, input, |bag| {
-            let sizes = bag.blocks().iter().map(Vec::len);
-            let mut vector = Vec::with_capacity(sizes.clone().sum());
-            tf_idf::frequencies(bag).for_each(|entry| vector.push(entry));
-            tf_idf::weigh(&mut vector, sizes, &self.idfs);
+            let mut vector = tf_idf::frequencies(bag);
+            let unknown_squares = bag.unknown_words() as f32 * self.unknown_idf * self.unknown_idf;
+            tf_idf::weigh(&mut vector, bag.blocks().iter().map(Vec::len), &self.idfs, unknown_squares);
             vector
         })
     }
 
+    /// For each label, without its bias.
     fn sums(&self, vector: &[(Feature, f32)]) -> Vec<f32> {
-        let weights = &self.coefficients.weights;
-        let mut sums = weights.zero_scores();
-        vector.iter().for_each(|&(feature, value)| weights.add(feature, value, &mut sums));
+        let mut sums = self.coefficients.weights.zero_scores();
+        self.coefficients.weights.add(vector, &mut sums);
         sums
     }
 
-    fn log_scores(&self, vector: &[(Feature, f32)]) -> impl Iterator<Item = f64> {
-        let Coefficients { biases, sharpness, .. } = &self.coefficients;
-        self.sums(vector).into_iter().zip(biases).map(move |(sum, bias)| sharpness * f64::from(sum + bias))
+    fn scores(&self, vector: &[(Feature, f32)]) -> impl ExactSizeIterator<Item = f32> {
+        self.sums(vector).into_iter().zip(&self.coefficients.biases).map(|(sum, bias)| sum + bias)
+    }
+
+    fn answer(&self, vector: &[(Feature, f32)]) -> Prediction {
+        let curve = self.coefficients.curve;
+        Prediction::from_log_scores(&self.labels, self.scores(vector).map(|score| curve.log_score(score)))
     }
 }
 
@@ -109,19 +115,19 @@ impl Classifier for Linear {
     }
 
     fn predict(&self, input: Input) -> Result<Prediction> {
-        let answer = |vector: Vec<_>| Prediction::from_log_scores(&self.labels, self.log_scores(&vector));
-        Ok(self.vector(input).map(answer).unwrap_or_default())
+        Ok(self.vector(input).map(|vector| self.answer(&vector)).unwrap_or_default())
     }
 
     fn explain(&self, input: Input) -> Result<Explanation> {
         let Some(vector) = self.vector(input) else { return Ok(Explanation::no_known_word()) };
-        let log_scores: Vec<f64> = self.log_scores(&vector).collect();
-        let (contest, texts) = (Contest::of(&log_scores), self.recipe.describe(&self.vocabulary, input));
+        let scores: Vec<f64> = self.scores(&vector).map(f64::from).collect();
+        let (contest, texts) = (Contest::of(&scores), self.recipe.describe(&self.vocabulary, input));
+        let (best, runner_up) = contest.labels();
+        let slope = self.coefficients.curve.slope_between(scores[best] as f32, scores[runner_up.unwrap_or(best)] as f32);
         let weights = vector.iter().filter_map(|&entry| {
             let alone = self.sums(&[entry]);
-            let lead = contest.lead(|label| alone[label].into());
-            Some((texts.get(&entry.0)?.clone(), self.coefficients.sharpness * lead))
+            Some((texts.get(&entry.0)?.clone(), slope * contest.lead(|label| alone[label].into())))
         });
-        Ok(Explanation::from_words(Prediction::from_log_scores(&self.labels, log_scores.into_iter()), weights))
+        Ok(Explanation::from_words(self.answer(&vector), weights))
     }
 }

@@ -8,12 +8,21 @@
 
 use fearless_simd::{dispatch, f32x4, f32x8, f32x16, prelude::*};
 
-use super::train::tune;
 use crate::shuffle::Shuffler;
 use crate::sparse::{Sparse, Sums};
 
 /// The most labels in one problem.
 pub(super) const LANES: usize = 16;
+/// A feature's scale is the least one, plus the slope times the magnitude of its log count ratio.
+const LEAST_SCALE: f32 = 0.7;
+const SCALE_SLOPE: f32 = 0.4;
+/// The bias is the weight of a feature that every document has. A small one converges sooner.
+const SQUARED_BIAS_FEATURE: f32 = 0.1;
+/// When to stop without the held-out documents, and with them. Going on gains no accuracy.
+const TOLERANCES: [f32; 2] = [0.2, 0.1];
+const MOST_PASSES: usize = 50;
+/// Smaller weights are dropped.
+const NEGLIGIBLE: f32 = 0.02;
 
 /// Some labels, and the documents to train them on.
 pub(super) struct Problem<'a> {
@@ -100,14 +109,14 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         if !held_out.is_empty() {
             held_out.iter().for_each(|&doc| is_used[doc as usize] = false);
             self.rescale(&spreads[0], &is_used);
-            self.descend(&is_used, tune("TOL1", 0.1));
+            self.descend(&is_used, TOLERANCES[0]);
             for &doc in held_out {
                 held_out_scores.push(self.score(vectors.row(doc as usize)));
             }
             is_used.fill(true);
         }
         self.rescale(&spreads[1], &is_used);
-        self.descend(&is_used, tune("TOL2", 0.05));
+        self.descend(&is_used, TOLERANCES[1]);
 
         let solution = |lane: usize| Solution {
             weights: Vec::new(),
@@ -115,7 +124,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             held_out_scores: held_out_scores.iter().map(|scores| scores[lane]).collect(),
         };
         let mut solutions: Vec<_> = (0..self.problem.positives.len()).map(solution).collect();
-        let negligible = tune("PRUNE", 0.01);
+        let negligible = NEGLIGIBLE * self.problem.cost.min(1.0);
         for (feature, &weights) in (0..).zip(&self.weights) {
             let mut lanes = weights.abs().simd_gt(negligible).to_bitmask();
             while lanes != 0 {
@@ -143,16 +152,15 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             let (inside, outside) = (spread.features + entries, spread.features + spread.entries - entries);
             offsets[lane] = libm::logf(outside as f32 / inside as f32);
         }
-        let (floor, slope) = (tune("FLOOR", 0.5), tune("SLOPE", 0.5));
         self.squared_scales.clear();
         for &doc_freq in &spread.doc_freqs {
-            let scale = (offsets - logs[doc_freq as usize]).abs() * slope + floor;
+            let scale = (offsets - logs[doc_freq as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
             self.squared_scales.push(scale * scale);
         }
         for (lane, counts) in counts.rows().enumerate() {
             for &(feature, count) in counts {
                 let elsewhere = spread.doc_freqs[feature as usize] - count;
-                let scale = (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * slope + floor;
+                let scale = (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
                 self.squared_scales[feature as usize][lane] = scale * scale;
             }
         }
@@ -163,7 +171,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             let Dual { sign, alpha, .. } = self.duals[doc];
             self.duals[doc].curvature = self.zero;
             if alpha.simd_gt(0.0).any_true() {
-                self.duals[doc].curvature = self.learn(vectors.row(doc), alpha * sign);
+                self.learn(vectors.row(doc), alpha * sign);
             }
         }
     }
@@ -174,7 +182,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
     fn descend(&mut self, is_used: &[bool], tolerance: f32) {
         let diagonal = 0.5 / self.problem.cost;
         let mut order: Vec<u32> = (0..).zip(is_used).filter_map(|(doc, &is_used)| is_used.then_some(doc)).collect();
-        for pass in 0..50 {
+        for _ in 0..MOST_PASSES {
             self.shuffler.shuffle(&mut order);
             let (mut violation, mut violators) = (self.zero, self.zero);
             for &doc in &order {
@@ -194,7 +202,6 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
                 self.duals[doc as usize] = Dual { sign, alpha: next, curvature };
             }
             if violation.simd_le(violators * tolerance).all_true() {
-                if tune("V", 0.0) > 0.0 { eprint!("{} ", pass + 1); }
                 break;
             }
         }
@@ -211,7 +218,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
 
     #[inline(always)]
     fn curvature(&self, row: &[(u32, f32)]) -> V {
-        let mut curvature = V::simd_from(self.simd, tune("BIAS", 1.0));
+        let mut curvature = V::simd_from(self.simd, SQUARED_BIAS_FEATURE);
         for &(feature, value) in row {
             curvature += self.squared_scales[feature as usize] * (value * value);
         }
@@ -220,11 +227,10 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
 
     /// Adds `step` times the scaled document to the weights.
     #[inline(always)]
-    fn learn(&mut self, row: &[(u32, f32)], step: V) -> V {
+    fn learn(&mut self, row: &[(u32, f32)], step: V) {
         for &(feature, value) in row {
             self.weights[feature as usize] += self.squared_scales[feature as usize] * (step * value);
         }
-        self.bias += step * tune("BIAS", 1.0);
-        self.zero
+        self.bias += step * SQUARED_BIAS_FEATURE;
     }
 }

@@ -1,49 +1,48 @@
-//! Turns a bag of features into a vector of unit length.
+//! Turns a bag of features into a vector of at most unit length.
 
 use std::sync::LazyLock;
 
 use crate::features::{Bag, Feature};
+
+/// The length of a marked field's block, where those of stems and of pairs have 1.
+const FIELD_LENGTH: f32 = 0.5;
 
 pub(super) fn idf(docs: usize, doc_freq: usize) -> f32 {
     1.0 + libm::logf((1 + docs) as f32 / (1 + doc_freq) as f32)
 }
 
 /// Each feature with its boosted, sublinear frequency.
-pub(super) fn frequencies(bag: &Bag) -> impl Iterator<Item = (Feature, f32)> {
-    fn sublinear(count: usize) -> f32 {
-        1.0 + libm::logf(count as f32)
-    }
-    static SMALL: LazyLock<[f32; 32]> = LazyLock::new(|| std::array::from_fn(sublinear));
-    let small = &*SMALL;
-    bag.entries().map(|entry| {
-        let count = entry.count as usize;
-        (entry.feature, entry.boost * small.get(count).copied().unwrap_or_else(|| sublinear(count)))
-    })
-}
-
-/// The length of a block, relative to the others.
-fn block_length(block: usize) -> f32 {
-    if block >= Bag::FIRST_FIELD { super::train::tune("FIELD", 0.5) } else if block == Bag::FORMS { super::train::tune("FORMS", 1.0) } else if block == Bag::PAIRS { super::train::tune("PAIRS", 1.0) } else { 1.0 }
+pub(super) fn frequencies(bag: &Bag) -> Vec<(Feature, f32)> {
+    static SUBLINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + libm::logf(count as f32)));
+    let sublinear = &*SUBLINEAR;
+    bag.to_vector(|entry| entry.boost * sublinear[usize::from(entry.count)])
 }
 
 /// Multiplies `frequencies` by `idfs`, scales each block to its length, and then the whole to unit length.
-pub(super) fn weigh(frequencies: &mut [(Feature, f32)], block_sizes: impl Iterator<Item = usize>, idfs: &[f32]) {
-    let (mut start, mut whole) = (0, 0.0);
-    for (block, size) in block_sizes.enumerate() {
-        let (entries, mut squares) = (&mut frequencies[start..start + size], 0.0);
+///
+/// `unknown_squares` is what words that are not listed add to the squared length of the stems. So a text that is mostly
+/// unknown scores nearer to one that says nothing.
+pub(super) fn weigh(
+    frequencies: &mut [(Feature, f32)],
+    block_sizes: impl Iterator<Item = usize> + Clone,
+    idfs: &[f32],
+    unknown_squares: f32,
+) {
+    let length = |block| if block < Bag::FIRST_FIELD { 1.0 } else { FIELD_LENGTH };
+    let blocks = block_sizes.enumerate().filter(|&(_, size)| size > 0);
+    let whole: f32 = blocks.clone().map(|(block, _)| length(block) * length(block)).sum();
+    let mut start = 0;
+    for (block, size) in blocks {
+        let entries = &mut frequencies[start..start + size];
+        let mut squares = if block == Bag::STEMS { unknown_squares } else { 0.0 };
         for (feature, value) in entries.iter_mut() {
             *value *= idfs[*feature as usize];
             squares += *value * *value;
         }
         if squares > 0.0 {
-            let length = block_length(block);
-            scale(entries, length / f32::sqrt(squares));
-            whole += length * length;
+            scale(entries, length(block) / f32::sqrt(squares * whole));
         }
         start += size;
-    }
-    if whole > 0.0 {
-        scale(frequencies, 1.0 / f32::sqrt(whole));
     }
 }
 

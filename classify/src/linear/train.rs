@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::calibration::{self, Trial};
+use super::calibration::{self, Curve, Trial};
 use super::corpus::Corpus;
 use super::shortlist;
 use super::solver::{self, LANES, Problem, Solution, Spread};
@@ -21,16 +21,11 @@ const WEIGHTS_PER_ENTRY: usize = 2;
 /// It may always keep this many.
 const LEAST_WEIGHTS: usize = 1024;
 
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static T: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
-    T.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
-}
-
-/// What training adds to the vocabulary. A label's log score is `sharpness` times its bias plus its weighted features.
+/// What training adds to the vocabulary. A label's score is its bias plus its weighted features.
 pub(super) struct Coefficients {
     pub(super) weights: Weights,
     pub(super) biases: Vec<f32>,
-    pub(super) sharpness: f64,
+    pub(super) curve: Curve,
 }
 
 struct Trainer<'a> {
@@ -43,7 +38,7 @@ struct Trainer<'a> {
 }
 
 pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -> Coefficients {
-    let (vectors, features, is_many) = (&corpus.vectors, corpus.idfs.len(), labels > tune("FEW", FEW_LABELS as f32) as usize);
+    let (vectors, features, is_many) = (&corpus.vectors, corpus.idfs.len(), labels > FEW_LABELS);
     let docs_by_label = Sparse::transposing(corpus.labels.rows(), labels);
     let held_out = calibration::choose_held_out(&corpus.labels, &docs_by_label, HELD_OUT[usize::from(is_many)]);
     let rivalled = is_many.then(|| shortlist::rivalled(vectors, &docs_by_label, features, threads));
@@ -66,12 +61,11 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
         let own = corpus.labels.columns(doc as usize).map(|label| scores[label as usize]);
         Trial { right_score: own.fold(f32::MIN, f32::max), scores }
     };
-    let sharpness = calibration::fit(&trainer.held_out.iter().enumerate().map(trial).collect::<Vec<_>>());
+    let curve = Curve::fit(&trainer.held_out.iter().enumerate().map(trial).collect::<Vec<_>>());
     let biases = solutions.iter().map(|solution| solution.bias).collect();
     let by_feature = Sparse::transposing(solutions.iter().map(|solution| &solution.weights[..]), features);
     drop(solutions);
-    if tune("V", 0.0) > 0.0 { eprintln!("T={sharpness:.2} features={features} weights={} nnz={}", by_feature.entries().len(), vectors.entries().len()); }
-    Coefficients { weights: Weights::new(labels, by_feature.rows().map(|row| row.iter().copied())), biases, sharpness }
+    Coefficients { weights: Weights::new(labels, by_feature.rows().map(|row| row.iter().copied())), biases, curve }
 }
 
 fn spreads(vectors: &Sparse<f32>, held_out: &[u32], features: usize) -> [Spread; 2] {

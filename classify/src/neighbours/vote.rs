@@ -49,6 +49,6 @@ impl Voters {
         votes.sort_by_key(|&(label, _)| label);
         let by_label = votes.chunk_by(|a, b| a.0 == b.0);
         let scores = by_label.map(|votes| (votes[0].0, votes.iter().map(|vote| vote.1).sum::<f64>() / divisor));
-        Prediction::new(&labels.names, scores.collect())
+        Prediction::new(&labels.names, scores)
     }
 }

@@ -53,6 +53,24 @@ impl Tokens {
         })
     }
 
+    /// Each term's bytes, and the first 16 of them as a little-endian number, which makes a quick hash key.
+    #[inline]
+    pub fn heads(&self) -> impl ExactSizeIterator<Item = (&[u8], u128)> {
+        const MASKS: [u128; 17] = {
+            let (mut masks, mut len) = ([u128::MAX; 17], 0);
+            while len < 16 {
+                masks[len] = (1 << (8 * len)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        let bytes = &self.terms.bytes[..];
+        self.terms.spans.iter().map(move |span| {
+            let (rest, len) = (&bytes[span.start as usize..], (span.end - span.start) as usize);
+            (&rest[..len], rest.first_chunk().map_or(0, |&head| u128::from_le_bytes(head)) & MASKS[len.min(16)])
+        })
+    }
+
     /// Adds a term at the next position, for a [custom analyser](super::Analyzer::custom). `source` is where in the
     /// text it came from. An over-long term is shortened, and an empty one leaves a gap as a stop word does.
     pub fn push(&mut self, term: &str, source: Range<usize>) {
