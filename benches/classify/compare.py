@@ -21,13 +21,13 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
 
-import fasttext  # type: ignore
-import zstandard  # type: ignore
-from sklearn.feature_extraction.text import TfidfVectorizer  # type: ignore
-from sklearn.naive_bayes import MultinomialNB  # type: ignore
-from sklearn.pipeline import make_pipeline  # type: ignore
-from sklearn.svm import LinearSVC  # type: ignore
-from threadpoolctl import threadpool_limits  # type: ignore
+import fasttext
+import zstandard
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
 
 HERE = Path(__file__).resolve().parent
 # The quickest of several runs counts, as in speed.rs.

@@ -1,6 +1,6 @@
 //! Naive Bayes with BM25 scores in place of probabilities.
 
-use trommel_engine::FieldStatistics;
+use trommel_engine::format::FieldStatistics;
 
 use super::from_postings::{Formula, FromPostings, Presence};
 use crate::classifier::Classifier;

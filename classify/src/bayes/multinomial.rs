@@ -42,10 +42,10 @@ impl Multinomial {
     pub(super) fn new(training: &TrainingSet, stemmer: Option<Stemmer>, threads: usize) -> Result<Self> {
         let members = training.stored_members()?;
         let recipe = Recipe::new(&training.fields);
-        let key = training.cache_key(&format!("bayes/{stemmer:?}"));
+        let key = format!("bayes/{stemmer:?}");
         let segments: Vec<_> = members.view.segments().iter().filter(|segment| segment.doc_count() > 0).collect();
         let parts = parallel::map(segments.len(), threads, |at| {
-            segments[at].derived(&key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
+            training.derived(segments[at], &key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
         });
         let mut parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
         parts.sort_by_key(|part| std::cmp::Reverse(part.vocabulary.len()));

@@ -102,7 +102,7 @@ impl Linear {
         if !bytes.starts_with(&Self::MAGIC) {
             return Err(bad("is not a saved classifier"));
         }
-        let payload = format::unseal(path, &Self::MAGIC, 0, bytes).map_err(trommel_engine::Error::from)?;
+        let payload = format::unseal(path, &Self::MAGIC, 0, bytes)?;
         if postcard::from_bytes::<u32>(payload).is_ok_and(|version| version > VERSION) {
             return Err(bad("was saved by a newer release"));
         }

@@ -5,7 +5,7 @@ mod searchable;
 mod set;
 mod split;
 
-pub(crate) use labels::{Labels, SegmentLabels};
+pub(crate) use labels::SegmentLabels;
 pub(crate) use searchable::Searchable;
 pub use searchable::Statistics;
 pub(crate) use set::{Members, require_stored};

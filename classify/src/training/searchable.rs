@@ -100,9 +100,8 @@ impl Searchable {
 
 /// An index of just the labels and text of `view`. Each segment's part is kept with it, and is only merged here.
 fn copy(training: &TrainingSet, view: &Snapshot) -> Result<Snapshot> {
-    let key = training.cache_key("copy");
     let segments = view.segments().iter().filter(|segment| segment.doc_count() > 0);
-    let parts = segments.map(|segment| segment.derived(&key, || copy_segment(training, segment)));
+    let parts = segments.map(|segment| training.derived(segment, "copy", || copy_segment(training, segment)));
     let parts = parts.collect::<Result<Vec<_>>>()?;
     if let [only] = &parts[..] {
         return Ok(Snapshot::clone(only));

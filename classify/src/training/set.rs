@@ -1,9 +1,10 @@
 //! Chooses the training documents.
 
+use std::any::Any;
 use std::ops::Bound;
 use std::sync::{Arc, OnceLock};
 
-use trommel_engine::{Document, Index, Kind, Query, Snapshot};
+use trommel_engine::{Document, Index, Kind, Query, SegmentView, Snapshot};
 
 use super::labels::Labels;
 use crate::error::{Error, Result};
@@ -19,6 +20,8 @@ pub struct TrainingSet {
     pub(crate) fields: TextFields,
     filters: Vec<Query>,
     members: OnceLock<Arc<Members>>,
+    /// Whether it is a part of a split, which a later snapshot is unlikely to ask for again.
+    is_part: bool,
 }
 
 /// The training documents, once the filters have been run.
@@ -53,6 +56,7 @@ impl TrainingSet {
             label: label.to_owned(),
             filters: Vec::new(),
             members: OnceLock::new(),
+            is_part: false,
         })
     }
 
@@ -124,12 +128,21 @@ impl TrainingSet {
     /// The same label and fields, over other documents.
     pub(super) fn over(&self, snapshot: Snapshot) -> Self {
         let (label, fields) = (self.label.clone(), self.fields.clone());
-        Self { snapshot, label, fields, filters: Vec::new(), members: OnceLock::new() }
+        Self { snapshot, label, fields, filters: Vec::new(), members: OnceLock::new(), is_part: true }
     }
 
-    /// Names what is derived from the label and the fields, for caching it with a segment.
-    pub(crate) fn cache_key(&self, what: &str) -> String {
-        format!("classify/{what}/{:?}/{:?}", self.label, self.field_names())
+    /// What `derive` makes of a segment of the view, from the label and the fields. Unless this set is a part of a split,
+    /// the result is kept with the segment under the name `what`.
+    pub(crate) fn derived<T: Any + Send + Sync>(
+        &self,
+        segment: &SegmentView,
+        what: &str,
+        derive: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if self.is_part {
+            return derive().map(Arc::new);
+        }
+        segment.derived(&format!("classify/{what}/{:?}/{:?}", self.label, self.field_names()), derive)
     }
 }
 

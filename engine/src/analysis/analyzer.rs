@@ -194,7 +194,7 @@ impl Analyzer {
     }
 
     /// Gives a deserialised custom analyser the code of the one in `custom` that has its name.
-    pub(crate) fn bind(&mut self, custom: &[Self]) -> Result<()> {
+    pub fn bind(&mut self, custom: &[Self]) -> Result<()> {
         if let Splitter::Custom(None) = self.0.splitter {
             let has_code = |other: &&Self| matches!(other.0.splitter, Splitter::Custom(Some(_)));
             let found = custom.iter().filter(has_code).find(|other| other.name() == self.name());
