@@ -56,7 +56,8 @@ fn compare(out: &mut impl Write, title: &str, snapshot: &Snapshot, training_quer
             let label = Boolean::new().must(Query::term("label", &entry.term));
             training_query.into_iter().cloned().fold(label, Boolean::must)
         };
-        let top_score = |query: Boolean| Ok::<_, trommel::Error>(snapshot.search(query, 1)?.first().map(|hit| hit.score));
+        let top_score =
+            |query: Boolean| Ok::<_, trommel::Error>(snapshot.search(query, 1)?.first().map(|hit| hit.score));
         let (prior, likelihood) = (top_score(of_label())?, top_score(of_label().should(Query::term("text", "apple")))?);
         let scored = (entry.term, prior.unwrap_or(1.0) * likelihood.unwrap_or(1.0));
         trained.extend(prior.map(|_| scored.clone()));

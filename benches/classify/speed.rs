@@ -56,7 +56,8 @@ fn measure(method: Method, lucene: bool, train: &[Document], test: &[Document]) 
             let classifier = method.train(&training, &settings)?;
             Ok((training, classifier))
         })?;
-        let answer = |document| Ok(classifier.predict(training.input(document))?.best().map(|best| best.label.to_owned()));
+        let answer =
+            |document| Ok(classifier.predict(training.input(document))?.best().map(|best| best.label.to_owned()));
         let (answers, classify_seconds) = timed(|| test.iter().map(answer).collect())?;
         quickest_training = quickest_training.min(train_seconds);
         quickest_answers = quickest_answers.min(classify_seconds);

@@ -53,7 +53,8 @@ pub struct Settings {
 
 impl Method {
     /// Every kind, the default first.
-    pub const ALL: [Self; 6] = [Self::Linear, Self::Knn, Self::FuzzyKnn, Self::Bayes, Self::Bm25Bayes, Self::Perceptron];
+    pub const ALL: [Self; 6] =
+        [Self::Linear, Self::Knn, Self::FuzzyKnn, Self::Bayes, Self::Bm25Bayes, Self::Perceptron];
 
     /// Its name, such as "fuzzy-knn".
     pub fn name(self) -> &'static str {
@@ -107,9 +108,7 @@ impl Method {
                 settings.limit(FuzzyKnn::with(training, &FuzzyKnnOptions { k, statistics })?)
             }
             Self::Bayes if lucene => settings.limit(Bayes::lucene(training)?),
-            Self::Bayes => {
-                settings.limit(Bayes::with(training, &BayesOptions { threads, ..Default::default() })?)
-            }
+            Self::Bayes => settings.limit(Bayes::with(training, &BayesOptions { threads, ..Default::default() })?),
             Self::Bm25Bayes => {
                 let preset = if lucene { Bm25BayesOptions::lucene() } else { Bm25BayesOptions::default() };
                 settings.limit(Bm25Bayes::with(training, &Bm25BayesOptions { statistics, ..preset })?)

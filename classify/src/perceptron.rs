@@ -192,7 +192,8 @@ impl Classifier for Perceptron {
 
     fn explain(&self, input: Input) -> Result<Explanation> {
         let mut words = Vec::new();
-        let Some(output) = self.output(input, |word, weight| words.push((word.text().to_owned(), weight as f64))) else {
+        let Some(output) = self.output(input, |word, weight| words.push((word.text().to_owned(), weight as f64)))
+        else {
             return Ok(Explanation::no_known_word());
         };
         let sign = if output >= self.bias { 1.0 } else { -1.0 };

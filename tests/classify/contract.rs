@@ -21,7 +21,8 @@ fn a_threshold_makes_each_abstain_and_no_score_exceeds_one() {
     let training = training_of(fruit_and_vehicles());
     for method in Method::ALL {
         let above = |threshold| {
-            let settings = Settings { threshold: Some(threshold), positive: Some("fruit".into()), ..Settings::default() };
+            let settings =
+                Settings { threshold: Some(threshold), positive: Some("fruit".into()), ..Settings::default() };
             method.train(&training, &settings.for_method(method)).unwrap()
         };
         for text in ["apple pear", &"apple pear ".repeat(20_000)] {
@@ -36,7 +37,8 @@ fn a_threshold_makes_each_abstain_and_no_score_exceeds_one() {
 
 #[test]
 fn an_explanation_holds_the_same_answer_and_its_grounds() {
-    let documents = fruit_and_vehicles().into_iter().zip(["a", "b", "c", "d"]).map(|(document, id)| document.with_id(id));
+    let documents =
+        fruit_and_vehicles().into_iter().zip(["a", "b", "c", "d"]).map(|(document, id)| document.with_id(id));
     for (name, classifier) in every_classifier(&training_of(documents), "fruit", 3) {
         let Explanation { prediction, evidence } = classifier.explain("apple zzz pear apple".into()).unwrap();
         assert_eq!(prediction, classifier.classify("apple zzz pear apple").unwrap(), "{name}");
@@ -59,7 +61,9 @@ fn neighbours_in_a_small_share_of_an_index_keep_their_ids_and_numbers() {
     let documents = topics(3, 600, 3, 0.6).into_iter().zip((0..20).cycle());
     let index = index_of(documents.map(|(document, year)| document.with("year", year)));
     let classifier = Knn::new(&training_on(&index, &["text"]).filter(Query::equals("year", 7))).unwrap();
-    let Evidence::Neighbours(neighbours) = classifier.explain("t0w0 t1w1 t2w2".into()).unwrap().evidence else { panic!() };
+    let Evidence::Neighbours(neighbours) = classifier.explain("t0w0 t1w1 t2w2".into()).unwrap().evidence else {
+        panic!()
+    };
     assert_eq!(neighbours.len(), 10);
     assert!(neighbours.iter().all(|found| found.doc % 20 == 7 && found.id == Some(format!("d{}", found.doc))));
 }
@@ -122,11 +126,14 @@ fn after_a_commit_only_the_new_documents_are_analysed() {
 
 #[test]
 fn bad_fields_and_settings_are_refused_by_name() {
-    let index = empty_index(schema().with(Field::text("unstored").not_stored()).with(Field::text("unindexed").stored_only()));
+    let index =
+        empty_index(schema().with(Field::text("unstored").not_stored()).with(Field::text("unindexed").stored_only()));
     commit(&index, fruit_and_vehicles());
     let snapshot = index.snapshot();
     assert_refused(snapshot.training_set("lable", ["text"]), "lable");
-    for (field, words) in [("txet", "txet"), ("year", "only text"), ("text^0", "boost"), ("text^x", "boost"), ("text^NaN", "boost")] {
+    for (field, words) in
+        [("txet", "txet"), ("year", "only text"), ("text^0", "boost"), ("text^x", "boost"), ("text^NaN", "boost")]
+    {
         assert_refused(snapshot.training_set("label", [field]), words);
     }
     assert_refused(snapshot.training_set("label", ["text", "text^2"]), "twice");
@@ -140,7 +147,10 @@ fn bad_fields_and_settings_are_refused_by_name() {
     assert_refused(Method::Knn.train(&training, &Settings { k: Some(0), ..Settings::default() }), "neighbours");
     assert_refused(Method::Bayes.train(&training, &Settings { k: Some(3), ..Settings::default() }), "neighbours");
     assert_refused(Method::Linear.train(&training, &Settings { lucene: true, ..Settings::default() }), "preset");
-    assert_refused(Method::Knn.train(&training, &Settings { threshold: Some(f64::NAN), ..Settings::default() }), "threshold");
+    assert_refused(
+        Method::Knn.train(&training, &Settings { threshold: Some(f64::NAN), ..Settings::default() }),
+        "threshold",
+    );
     let all = Method::Knn.train(&training, &Settings { k: Some(usize::MAX), ..Settings::default() }).unwrap();
     assert_eq!(best(&*all, "apple").as_deref(), Some("fruit"));
 }

@@ -24,7 +24,8 @@ fn beside(documents: &[Document], others: &[(usize, &str, &str)]) -> [TrainingSe
         index_of(documents.iter().map(|document| document.clone().with("split", "train")).chain(others))
     };
     let held_out = with(others.clone());
-    let unlabelled = with(others.iter().map(|other| Document::new().with("text", other.get("text").unwrap().clone())).collect());
+    let unlabelled =
+        with(others.iter().map(|other| Document::new().with("text", other.get("text").unwrap().clone())).collect());
     let deleted = with(others.into_iter().map(|other| other.with("split", "doomed")).collect());
     let writer = writer(&deleted);
     writer.delete_matching(&Query::equals("split", "doomed")).unwrap();
@@ -67,7 +68,8 @@ fn g3_no_labelled_document_gives_no_answer() {
 #[test]
 fn g3_a_field_with_no_terms_contributes_nothing() {
     let index = index_of(fruit_and_vehicles());
-    let [alone, both] = [&["text"][..], &["title", "text"]].map(|fields| every_classifier(&training_on(&index, fields), "fruit", 3));
+    let [alone, both] =
+        [&["text"][..], &["title", "text"]].map(|fields| every_classifier(&training_on(&index, fields), "fruit", 3));
     for ((name, alone), (_, both)) in alone.iter().zip(&both) {
         assert_eq!(alone.classify("apple bus").unwrap(), both.classify("apple bus").unwrap(), "{name}");
     }
@@ -131,7 +133,9 @@ fn k3_only_documents_that_share_a_term_are_neighbours() {
 fn k4_equal_scores_order_by_label() {
     let training = training_of(["q", "b", "c"].map(|label| labelled(label, "aa")));
     let third = 1.0 / 3.0;
-    for (_, classifier) in every_classifier(&training, "b", 3).iter().filter(|(name, _)| name.contains("knn") || name.contains("bayes")) {
+    for (_, classifier) in
+        every_classifier(&training, "b", 3).iter().filter(|(name, _)| name.contains("knn") || name.contains("bayes"))
+    {
         assert_scores(classifier.classify("aa"), &[("b", third), ("c", third), ("q", third)]);
     }
 }
@@ -226,7 +230,10 @@ fn d2_d3_empty_values_are_skipped_and_the_prior_counts_once() {
     let classifier = Bayes::lucene(&training_of(repeated(&[(3, "big", "aa"), (1, "small", "aa")]))).unwrap();
     let input = Document::from([("text", "aa"), ("text", ""), ("text", "aa")]);
     let (big, small) = (0.75 * (4.0_f64 / 7.0).powi(2), 0.25 * (2.0_f64 / 5.0).powi(2));
-    assert_scores(classifier.classify_document(&input), &[("big", big / (big + small)), ("small", small / (big + small))]);
+    assert_scores(
+        classifier.classify_document(&input),
+        &[("big", big / (big + small)), ("small", small / (big + small))],
+    );
 }
 
 #[test]
@@ -291,6 +298,9 @@ fn v1_term_vectors_name_their_terms_and_cover_the_live_ones() {
     let snapshot = index.snapshot();
     let owned = |(term, count): (&str, u32)| (term.to_owned(), count);
     assert_eq!(term_vector(&snapshot, 0, "text").unwrap(), [("bb", 1), ("dd", 2)].map(owned));
-    assert_eq!(full_term_vector(&snapshot, 0, "text").unwrap(), [("aa", 0), ("bb", 1), ("cc", 0), ("dd", 2)].map(owned));
+    assert_eq!(
+        full_term_vector(&snapshot, 0, "text").unwrap(),
+        [("aa", 0), ("bb", 1), ("cc", 0), ("dd", 2)].map(owned)
+    );
     assert!(term_vector(&snapshot, 99, "text").is_err());
 }

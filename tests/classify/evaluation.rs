@@ -13,12 +13,19 @@ fn evaluate(rows: &[(usize, &str, &str)]) -> Result<Evaluation> {
 
 #[test]
 fn figures_follow_from_the_confusion_matrix() {
-    let rows = [(2, "a", "a"), (1, "a", "b"), (1, "b", "a"), (1, "b", "b"), (1, "b", "z"), (1, "c", "a"), (1, "c", "c")];
+    let rows =
+        [(2, "a", "a"), (1, "a", "b"), (1, "b", "a"), (1, "b", "b"), (1, "b", "z"), (1, "c", "a"), (1, "c", "c")];
     let evaluation = evaluate(&rows).unwrap();
     assert!(rows.iter().all(|&(count, actual, answer)| evaluation.count(actual, Some(answer)) == count as u64));
     let labels = evaluation.per_label();
-    let figures: Vec<_> = labels.iter().map(|label| (label.label.as_str(), label.precision, label.recall, label.f1)).collect();
-    let expected = [("a", 0.5, 2.0 / 3.0, 4.0 / 7.0), ("b", 0.5, 1.0 / 3.0, 0.4), ("c", 1.0, 0.5, 2.0 / 3.0), ("z", 0.0, 0.0, 0.0)];
+    let figures: Vec<_> =
+        labels.iter().map(|label| (label.label.as_str(), label.precision, label.recall, label.f1)).collect();
+    let expected = [
+        ("a", 0.5, 2.0 / 3.0, 4.0 / 7.0),
+        ("b", 0.5, 1.0 / 3.0, 0.4),
+        ("c", 1.0, 0.5, 2.0 / 3.0),
+        ("z", 0.0, 0.0, 0.0),
+    ];
     assert_eq!(figures, expected);
     let found = [evaluation.accuracy(), evaluation.macro_precision(), evaluation.macro_recall(), evaluation.macro_f1()];
     let expected = [0.5, 2.0 / 3.0, 0.5, (4.0 / 7.0 + 0.4 + 2.0 / 3.0) / 3.0];

@@ -25,7 +25,9 @@ fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
     for document in &documents {
         let (docs, features) = counts.entry(text_of(document, "label")).or_default();
         *docs += 1.0;
-        stems_and_pairs(text_of(document, "text")).into_iter().for_each(|feature| *features.entry(feature).or_default() += 1.0);
+        stems_and_pairs(text_of(document, "text"))
+            .into_iter()
+            .for_each(|feature| *features.entry(feature).or_default() += 1.0);
     }
     let known: BTreeSet<&String> = counts.values().flat_map(|(_, features)| features.keys()).collect();
 

@@ -92,7 +92,8 @@ fn exhaust(texts: &[&str], input_words: usize, ks: &[usize]) {
     let words = sequences(&["aaa", "aab", "bbb", "zzz"], input_words);
     let texts: Vec<_> = words.iter().filter(|words| words.is_sorted()).map(|words| words.join(" ")).collect();
     let inputs: Vec<Input> = texts.iter().map(Input::from).collect();
-    let others = [("Z", "aaa aaa zzz"), ("Y", "aaa aac"), ("X", "bbb zzz"), ("Z", "aab")].map(|(label, text)| labelled(label, text));
+    let others = [("Z", "aaa aaa zzz"), ("Y", "aaa aac"), ("X", "bbb zzz"), ("Z", "aab")]
+        .map(|(label, text)| labelled(label, text));
     for documents in sequences(&kinds, 3) {
         ks.iter().for_each(|&k| Trial { documents: &documents, fields: &["text"], inputs: &inputs, k }.run(&others, 1));
     }

@@ -46,7 +46,8 @@ fn s3_s5_every_labelled_document_lands_in_one_part_whatever_the_segments() {
 
 #[test]
 fn s4_an_exported_part_keeps_its_schema_and_values() {
-    let documents = topics(2, 40, 2, 0.7).into_iter().map(|document| document.with("label", "sci fi").with("year", 1999));
+    let documents =
+        topics(2, 40, 2, 0.7).into_iter().map(|document| document.with("label", "sci fi").with("year", 1999));
     let source = index_of(documents);
     let part = training_on(&source, &["text"]).split(0.0, 0.5, 0).unwrap().train;
     let folder = tempfile::tempdir().unwrap();

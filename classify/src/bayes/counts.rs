@@ -56,6 +56,7 @@ impl Counts {
 pub(super) fn weights_of(by_feature: &Sparse<u32>, labels: usize) -> Weights {
     let gain = |count: u32| libm::log1p(f64::from(count) / SMOOTHING) as f32;
     let small: Vec<f32> = (0..64).map(gain).collect();
-    let weigh = |&(label, count): &(u32, u32)| (label, small.get(count as usize).copied().unwrap_or_else(|| gain(count)));
+    let weigh =
+        |&(label, count): &(u32, u32)| (label, small.get(count as usize).copied().unwrap_or_else(|| gain(count)));
     Weights::new(labels, by_feature.rows().map(|row| row.iter().map(weigh)))
 }

@@ -54,13 +54,18 @@ impl<F: Formula> FromPostings<F> {
             gains: WordCache::new(),
             fields,
         };
-        let scopes = (0..training.fields.len()).map(|at| [scope(vec![at]), scope(training.fields.led_by(at).collect())]);
+        let scopes =
+            (0..training.fields.len()).map(|at| [scope(vec![at]), scope(training.fields.led_by(at).collect())]);
         let scopes = scopes.collect();
         Self { log_priors: labels.map(|label| formula.log_prior(label)).collect(), scopes, training, formula }
     }
 
     /// The log scores, if some word is known. `visit` sees each known word with its weight, floors and gains.
-    fn log_scores(&self, input: Input, mut visit: impl FnMut(&str, f64, &[f64], &[(u32, f64)])) -> Result<Option<Vec<f64>>> {
+    fn log_scores(
+        &self,
+        input: Input,
+        mut visit: impl FnMut(&str, f64, &[f64], &[(u32, f64)]),
+    ) -> Result<Option<Vec<f64>>> {
         let (mut scores, mut is_known, mut outcome) = (self.log_priors.clone(), false, Ok(()));
         let mut add = |passage: Passage| {
             let scope = &self.scopes[passage.field][usize::from(!passage.is_value)];
@@ -103,7 +108,7 @@ impl<F: Formula> FromPostings<F> {
         for (at, segment) in snapshot.segments().iter().enumerate() {
             matches.clear();
             for (field, scorer) in &scorers {
-                let Some(postings) = segment.postings(&field.name, word)? else { continue };
+                let Some(mut postings) = segment.postings(&field.name, word)? else { continue };
                 let lengths = segment.lengths(&field.name)?;
                 postings.for_each(|doc, freq| {
                     if segment.is_visible(doc) {

@@ -45,7 +45,8 @@ impl Multinomial {
         let key = format!("bayes/{stemmer:?}");
         let segments: Vec<_> = members.view.segments().iter().filter(|segment| segment.doc_count() > 0).collect();
         let parts = parallel::map(segments.len(), threads, |at| {
-            training.derived(segments[at], &key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
+            training
+                .derived(segments[at], &key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
         });
         let mut parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
         parts.sort_by_key(|part| std::cmp::Reverse(part.vocabulary.len()));
@@ -95,7 +96,10 @@ impl Multinomial {
         }
         add_base(&features[added..], &mut gains);
         let evidence: f64 = features.iter().map(|&(_, boost)| f64::from(boost)).sum();
-        self.columns.iter().zip(&self.log_floors).map(move |(&column, floor)| f64::from(gains[column]) + evidence * floor)
+        self.columns
+            .iter()
+            .zip(&self.log_floors)
+            .map(move |(&column, floor)| f64::from(gains[column]) + evidence * floor)
     }
 
     fn log_scores(&self, bag: &Bag) -> impl ExactSizeIterator<Item = f64> {
@@ -129,7 +133,9 @@ impl Overlay {
                 let mut sums = Sums::new(labels);
                 for (&feature, sources) in features.iter().zip(sources.rows()) {
                     let in_base = (feature < base.by_feature.len()).then_some((0, feature));
-                    for (part, own) in sources.iter().map(|&(other, own)| (other as usize + 1, own as usize)).chain(in_base) {
+                    for (part, own) in
+                        sources.iter().map(|&(other, own)| (other as usize + 1, own as usize)).chain(in_base)
+                    {
                         for &(label, count) in parts[part].by_feature.row(own) {
                             sums.add(columns_of_parts[part][label as usize], count);
                         }

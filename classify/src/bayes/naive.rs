@@ -62,7 +62,7 @@ fn visible_postings(segment: &SegmentView, field: &str) -> Result<u64> {
     let count = || -> Result<u64> {
         let (mut terms, mut count) = (segment.terms(field)?, 0);
         while terms.advance()? {
-            let postings = terms.postings()?;
+            let mut postings = terms.postings()?;
             if segment.doc_count() == segment.max_doc() {
                 count += u64::from(postings.doc_freq());
             } else {

@@ -110,7 +110,8 @@ impl Evaluation {
         };
         let mut evaluation = Self { matrix: BTreeMap::new(), answers: Vec::new(), mistakes: Vec::new() };
         let mut wrong = Vec::new();
-        for (example, answer) in examples.examples.iter().zip(parallel::map_items(&examples.examples, threads, answer)) {
+        for (example, answer) in examples.examples.iter().zip(parallel::map_items(&examples.examples, threads, answer))
+        {
             let lowest = classifier.expected_answer(&example.labels[0]);
             let Some((predicted, score)) = answer? else {
                 slot(&mut evaluation.matrix, lowest).unanswered += 1;
@@ -245,7 +246,11 @@ impl Evaluation {
             correct += tied.iter().filter(|&&(_, is_right)| is_right).count() as u64;
             if step(answered) > step(answered - tied.len()) {
                 let answered = answered as u64;
-                points.push(Coverage { threshold: tied[0].0, answered: share(answered, total), accuracy: share(correct, answered) });
+                points.push(Coverage {
+                    threshold: tied[0].0,
+                    answered: share(answered, total),
+                    accuracy: share(correct, answered),
+                });
             }
         }
         points
@@ -258,7 +263,13 @@ impl Evaluation {
 }
 
 /// Tests each of [`folds`](TrainingSet::folds) with a classifier trained on the others, and pools the results.
-pub fn cross_validate(training: &TrainingSet, method: Method, settings: &Settings, folds: usize, seed: u64) -> Result<Evaluation> {
+pub fn cross_validate(
+    training: &TrainingSet,
+    method: Method,
+    settings: &Settings,
+    folds: usize,
+    seed: u64,
+) -> Result<Evaluation> {
     let mut pooled = Evaluation { matrix: BTreeMap::new(), answers: Vec::new(), mistakes: Vec::new() };
     for fold in training.folds(folds, seed)? {
         let classifier = method.train(&fold.train, settings)?;

@@ -54,7 +54,11 @@ impl Cell<'_> {
     }
 }
 
-fn table<'a, const N: usize>(out: &mut Formatter, headings: [&str; N], rows: impl Iterator<Item = [Cell<'a>; N]>) -> fmt::Result {
+fn table<'a, const N: usize>(
+    out: &mut Formatter,
+    headings: [&str; N],
+    rows: impl Iterator<Item = [Cell<'a>; N]>,
+) -> fmt::Result {
     let mut rows = rows.peekable();
     let Some(first) = rows.peek() else { return writeln!(out, "<p>None.</p>") };
     write!(out, "<div class=\"scroll\"><table><tr>")?;
@@ -80,10 +84,26 @@ impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let title = Escaped(self.title);
         writeln!(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">")?;
-        writeln!(out, "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">")?;
+        writeln!(
+            out,
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+        )?;
         writeln!(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
-        writeln!(out, "<title>{title}</title><style>\n{}</style></head><body>\n<h1>{title}</h1>", include_str!("report.css"))?;
-        let headings = ["Classifier", "Examples", "Accuracy", "Macro precision", "Macro recall", "Macro F1", "Unanswered", "Calibration error"];
+        writeln!(
+            out,
+            "<title>{title}</title><style>\n{}</style></head><body>\n<h1>{title}</h1>",
+            include_str!("report.css")
+        )?;
+        let headings = [
+            "Classifier",
+            "Examples",
+            "Accuracy",
+            "Macro precision",
+            "Macro recall",
+            "Macro F1",
+            "Unanswered",
+            "Calibration error",
+        ];
         let rows = self.evaluations.iter().map(|(name, evaluation)| {
             [
                 Cell::Name(name),
@@ -131,7 +151,11 @@ impl Page<'_> {
                 writeln!(out, "{:.1}% right</title></circle>", 100.0 * point.accuracy)?;
             }
             let row = 20 + 20 * at;
-            writeln!(out, "<circle cx=\"615\" cy=\"{row}\" r=\"5\"/><text x=\"626\" y=\"{row}\" dy=\"4\">{}</text></g>", Escaped(name))?;
+            writeln!(
+                out,
+                "<circle cx=\"615\" cy=\"{row}\" r=\"5\"/><text x=\"626\" y=\"{row}\" dy=\"4\">{}</text></g>",
+                Escaped(name)
+            )?;
         }
         writeln!(out, "</svg>")
     }
@@ -145,7 +169,8 @@ fn details(out: &mut Formatter, name: &str, evaluation: &Evaluation) -> fmt::Res
 
     writeln!(out, "<h3>Most confused pairs</h3>")?;
     let pairs = evaluation.most_confused(CONFUSED_PAIRS);
-    let rows = pairs.iter().map(|pair| [Cell::Name(&pair.actual), Cell::Name(&pair.predicted), Cell::Count(pair.count)]);
+    let rows =
+        pairs.iter().map(|pair| [Cell::Name(&pair.actual), Cell::Name(&pair.predicted), Cell::Count(pair.count)]);
     table(out, ["Label", "Taken for", "Times"], rows)?;
 
     writeln!(out, "<h3>Labels, weakest first</h3>")?;
@@ -157,16 +182,24 @@ fn details(out: &mut Formatter, name: &str, evaluation: &Evaluation) -> fmt::Res
     });
     table(out, ["Label", "Examples", "Precision", "Recall", "F1"], rows)?;
 
-    writeln!(out, "<h3>Worst mistakes</h3>\n<p>The wrong answers with the highest scores. Some may be wrong labels.</p>")?;
+    writeln!(
+        out,
+        "<h3>Worst mistakes</h3>\n<p>The wrong answers with the highest scores. Some may be wrong labels.</p>"
+    )?;
     let rows = evaluation.worst_mistakes().iter().map(|mistake| {
-        let [id, actual, predicted] = [mistake.id.as_deref().unwrap_or(""), &mistake.actual, &mistake.predicted].map(Cell::Name);
+        let [id, actual, predicted] =
+            [mistake.id.as_deref().unwrap_or(""), &mistake.actual, &mistake.predicted].map(Cell::Name);
         [id, Cell::Text(&mistake.text), actual, predicted, Cell::Score(mistake.score)]
     });
     table(out, ["Id", "Text", "Label", "Taken for", "Score"], rows)
 }
 
 /// At most `most` labels, in ascending order. Says so if some are left out.
-fn most_missed<'a>(out: &mut Formatter, labels: &'a [LabelFigures], most: usize) -> Result<Vec<&'a LabelFigures>, fmt::Error> {
+fn most_missed<'a>(
+    out: &mut Formatter,
+    labels: &'a [LabelFigures],
+    most: usize,
+) -> Result<Vec<&'a LabelFigures>, fmt::Error> {
     let mut shown: Vec<_> = labels.iter().collect();
     if labels.len() > most {
         writeln!(out, "<p>Of {} labels, these are the {most} in the most mistakes.</p>", labels.len())?;
@@ -192,17 +225,37 @@ fn heat_map(out: &mut Formatter, evaluation: &Evaluation, labels: &[&LabelFigure
     let (across, down) = (cell * columns.len(), cell * labels.len());
     let middle = |at: usize| margin + at * cell + cell / 2;
 
-    writeln!(out, "<p>A row per label and a column per answer, shaded by share of the row. Point at a cell for its count.</p>")?;
-    write!(out, "<div class=\"scroll\"><svg width=\"{}\" height=\"{}\" role=\"img\" ", margin + across + 1, margin + down + 1)?;
+    writeln!(
+        out,
+        "<p>A row per label and a column per answer, shaded by share of the row. Point at a cell for its count.</p>"
+    )?;
+    write!(
+        out,
+        "<div class=\"scroll\"><svg width=\"{}\" height=\"{}\" role=\"img\" ",
+        margin + across + 1,
+        margin + down + 1
+    )?;
     writeln!(out, "style=\"font-size:{font}px\" dominant-baseline=\"central\">")?;
     writeln!(out, "<rect class=\"grid\" x=\"{margin}\" y=\"{margin}\" width=\"{across}\" height=\"{down}\"/>")?;
     for (at, column) in columns.iter().enumerate() {
         let name = shorten(column.unwrap_or(NO_ANSWER));
-        writeln!(out, "<text transform=\"translate({} {}) rotate(-90)\">{}</text>", middle(at), margin - 6, Escaped(&name))?;
+        writeln!(
+            out,
+            "<text transform=\"translate({} {}) rotate(-90)\">{}</text>",
+            middle(at),
+            margin - 6,
+            Escaped(&name)
+        )?;
     }
     for (row, actual) in labels.iter().enumerate() {
         let name = shorten(&actual.label);
-        writeln!(out, "<text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>", margin - 6, middle(row), Escaped(&name))?;
+        writeln!(
+            out,
+            "<text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>",
+            margin - 6,
+            middle(row),
+            Escaped(&name)
+        )?;
         for (at, &predicted) in columns.iter().enumerate() {
             let count = evaluation.count(&actual.label, predicted);
             if count == 0 {
@@ -211,7 +264,10 @@ fn heat_map(out: &mut Formatter, evaluation: &Evaluation, labels: &[&LabelFigure
             // The square root keeps rare mistakes visible, and the cap keeps counts legible.
             let opacity = 0.05 + 0.65 * (count as f64 / actual.support as f64).sqrt();
             let (class, x, y) = (if row == at { "right" } else { "wrong" }, margin + at * cell, margin + row * cell);
-            write!(out, "<rect class=\"{class}\" x=\"{x}\" y=\"{y}\" width=\"{cell}\" height=\"{cell}\" opacity=\"{opacity:.2}\">")?;
+            write!(
+                out,
+                "<rect class=\"{class}\" x=\"{x}\" y=\"{y}\" width=\"{cell}\" height=\"{cell}\" opacity=\"{opacity:.2}\">"
+            )?;
             let (from, to) = (Escaped(&actual.label), Escaped(predicted.unwrap_or(NO_ANSWER)));
             writeln!(out, "<title>{from} → {to}: {count} of {}</title></rect>", actual.support)?;
             if cell >= 24 {

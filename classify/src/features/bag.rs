@@ -52,7 +52,12 @@ impl Bag {
     pub(crate) const FIRST_FIELD: usize = 2;
 
     /// Reads `input` into this thread's bag. Gives `None`, without calling `then`, if it has no known word.
-    pub(crate) fn with<T>(recipe: &Recipe, known: &Vocabulary, input: Input, then: impl FnOnce(&Self) -> T) -> Option<T> {
+    pub(crate) fn with<T>(
+        recipe: &Recipe,
+        known: &Vocabulary,
+        input: Input,
+        then: impl FnOnce(&Self) -> T,
+    ) -> Option<T> {
         thread_local!(static BAG: Cell<Option<Box<Bag>>> = const { Cell::new(None) });
         let mut bag = BAG.take().unwrap_or_default();
         if bag.counts.len() <= known.len() {
@@ -83,7 +88,8 @@ impl Bag {
             look_up(&mut lexicon, stems.windows(2).map(|pair| [pair[0], pair[1]]), pairs);
             tally(inner, passage.boost, lexicon.len(), counts, &mut blocks[Self::STEMS]);
             tally(pairs, passage.boost, lexicon.len(), counts, &mut blocks[Self::PAIRS]);
-            if let Some(at) = recipe.marked_fields.iter().position(|&field| passage.is_value && field == passage.field) {
+            if let Some(at) = recipe.marked_fields.iter().position(|&field| passage.is_value && field == passage.field)
+            {
                 look_up(&mut lexicon, inner.iter().map(|&stem| [field_mark(passage.field), stem]), pairs);
                 tally(pairs, passage.boost, lexicon.len(), counts, &mut blocks[Self::FIRST_FIELD + at]);
             }
@@ -116,7 +122,11 @@ impl Bag {
 }
 
 #[inline(always)]
-fn look_up(lexicon: &mut impl Lexicon, pairs: impl ExactSizeIterator<Item = Pair> + Clone, features: &mut Vec<Feature>) {
+fn look_up(
+    lexicon: &mut impl Lexicon,
+    pairs: impl ExactSizeIterator<Item = Pair> + Clone,
+    features: &mut Vec<Feature>,
+) {
     pairs.clone().for_each(|pair| lexicon.prefetch_pair(pair));
     features.resize(pairs.len(), UNKNOWN);
     for (feature, pair) in features.iter_mut().zip(pairs) {

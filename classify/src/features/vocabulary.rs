@@ -133,7 +133,10 @@ fn renumbered(numbers: &[Feature], feature: Feature) -> Feature {
 impl Lexicon for &Vocabulary {
     #[inline(always)]
     fn stem_of(&mut self, word: Word) -> Feature {
-        match self.find(#[inline(always)] |layer| layer.words.get(word)) {
+        match self.find(
+            #[inline(always)]
+            |layer| layer.words.get(word),
+        ) {
             UNKNOWN => self.find_stem(&self.stem(word.text())),
             stem => stem,
         }
@@ -141,14 +144,20 @@ impl Lexicon for &Vocabulary {
 
     #[inline(always)]
     fn pair(&mut self, pair: Pair) -> Feature {
-        self.find(#[inline(always)] |layer| layer.pairs.get(pair))
+        self.find(
+            #[inline(always)]
+            |layer| layer.pairs.get(pair),
+        )
     }
 }
 
 impl Lexicon for &mut Vocabulary {
     #[inline(always)]
     fn stem_of(&mut self, word: Word) -> Feature {
-        match self.find(#[inline(always)] |layer| layer.words.get(word)) {
+        match self.find(
+            #[inline(always)]
+            |layer| layer.words.get(word),
+        ) {
             UNKNOWN => self.add_word(word),
             stem => stem,
         }

@@ -123,7 +123,8 @@ impl Classifier for Linear {
         let scores: Vec<f64> = self.scores(&vector).map(f64::from).collect();
         let (contest, texts) = (Contest::of(&scores), self.recipe.describe(&self.vocabulary, input));
         let (best, runner_up) = contest.labels();
-        let slope = self.coefficients.curve.slope_between(scores[best] as f32, scores[runner_up.unwrap_or(best)] as f32);
+        let slope =
+            self.coefficients.curve.slope_between(scores[best] as f32, scores[runner_up.unwrap_or(best)] as f32);
         let weights = vector.iter().filter_map(|&entry| {
             let alone = self.sums(&[entry]);
             Some((texts.get(&entry.0)?.clone(), slope * contest.lead(|label| alone[label].into())))

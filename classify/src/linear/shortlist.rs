@@ -15,7 +15,12 @@ const LABELS_PER_FEATURE: usize = 16;
 const DOCS_PER_JOB: usize = 4096;
 
 /// For each run of [`LANES`] labels, the documents that have one of them for a rival, in ascending order.
-pub(super) fn rivalled(vectors: &Sparse<f32>, docs_by_label: &Sparse, features: usize, threads: usize) -> Vec<Vec<u32>> {
+pub(super) fn rivalled(
+    vectors: &Sparse<f32>,
+    docs_by_label: &Sparse,
+    features: usize,
+    threads: usize,
+) -> Vec<Vec<u32>> {
     let labels = docs_by_label.len();
     let leaders = leading_labels(vectors, docs_by_label, features);
     let jobs = parallel::map(vectors.len().div_ceil(DOCS_PER_JOB), threads, |job| {

@@ -160,7 +160,8 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         for (lane, counts) in counts.rows().enumerate() {
             for &(feature, count) in counts {
                 let elsewhere = spread.doc_freqs[feature as usize] - count;
-                let scale = (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
+                let scale =
+                    (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
                 self.squared_scales[feature as usize][lane] = scale * scale;
             }
         }
@@ -186,7 +187,8 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             self.shuffler.shuffle(&mut order);
             let (mut violation, mut violators) = (self.zero, self.zero);
             for &doc in &order {
-                let (row, Dual { sign, alpha, mut curvature }) = (self.problem.vectors.row(doc as usize), self.duals[doc as usize]);
+                let (row, Dual { sign, alpha, mut curvature }) =
+                    (self.problem.vectors.row(doc as usize), self.duals[doc as usize]);
                 let gradient = sign * self.score(row) - sign * sign + alpha * diagonal;
                 let is_active = alpha.simd_gt(0.0) | gradient.simd_lt(0.0);
                 if !is_active.any_true() {

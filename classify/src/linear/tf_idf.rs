@@ -13,7 +13,8 @@ pub(super) fn idf(docs: usize, doc_freq: usize) -> f32 {
 
 /// Each feature with its boosted, sublinear frequency.
 pub(super) fn frequencies(bag: &Bag) -> Vec<(Feature, f32)> {
-    static SUBLINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + libm::logf(count as f32)));
+    static SUBLINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|count| 1.0 + libm::logf(count as f32)));
     let sublinear = &*SUBLINEAR;
     bag.to_vector(|entry| entry.boost * sublinear[usize::from(entry.count)])
 }

@@ -43,7 +43,8 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
     let held_out = calibration::choose_held_out(&corpus.labels, &docs_by_label, HELD_OUT[usize::from(is_many)]);
     let rivalled = is_many.then(|| shortlist::rivalled(vectors, &docs_by_label, features, threads));
     let logs = (0..=vectors.len()).map(|count| libm::log1pf(count as f32)).collect();
-    let trainer = Trainer { vectors, docs_by_label, spreads: spreads(vectors, &held_out, features), held_out, logs, cost };
+    let trainer =
+        Trainer { vectors, docs_by_label, spreads: spreads(vectors, &held_out, features), held_out, logs, cost };
 
     let solutions = parallel::map(labels.div_ceil(LANES), threads, |job| {
         let labels = job * LANES..labels.min((job + 1) * LANES);

@@ -129,7 +129,9 @@ impl FuzzyKnn {
             terms.truncate(MOST_TERMS);
         }
         // The boost holds the word's rarity, so that a rare misspelling does not outscore the word.
-        Ok(Query::any_of(terms.iter().map(|&(boost, field, term)| Query::term_with_doc_freq(field, term, 1).boost(boost))))
+        Ok(Query::any_of(
+            terms.iter().map(|&(boost, field, term)| Query::term_with_doc_freq(field, term, 1).boost(boost)),
+        ))
     }
 }
 

@@ -48,7 +48,8 @@ impl SegmentLabels {
         for (label, ()) in by_doc.entries_mut() {
             *label = used.partition_point(|&(ordinal, _)| ordinal < *label) as u32;
         }
-        let names = used.iter().map(|&(ordinal, _)| segment.term_at(field, ordinal.into())).collect::<Result<_, _>>()?;
+        let names =
+            used.iter().map(|&(ordinal, _)| segment.term_at(field, ordinal.into())).collect::<Result<_, _>>()?;
         Ok(Self { names, counts: used.iter().map(|&(_, count)| count).collect(), by_doc })
     }
 

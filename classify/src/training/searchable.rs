@@ -68,7 +68,12 @@ impl Searchable {
             }
         }
         if statistics == Statistics::Snapshot {
-            return Ok(Self { snapshot: view.with_snapshot_statistics(), fields, searched: original.clone(), original });
+            return Ok(Self {
+                snapshot: view.with_snapshot_statistics(),
+                fields,
+                searched: original.clone(),
+                original,
+            });
         }
         let max_doc = u64::from(view.max_doc());
         let is_small_share = max_doc >= SMALL_INDEX && original.doc_count() * SMALL_SHARE < max_doc;
@@ -134,7 +139,8 @@ fn copy_segment(training: &TrainingSet, segment: &SegmentView) -> Result<Snapsho
 fn empty_index(training: &TrainingSet) -> Result<Index> {
     let mut schema = Schema::new().with(Field::keyword(training.label_field()).not_stored());
     for field in training.fields.iter() {
-        schema = schema.with(Field::text(&field.name).with_analyzer(field.analyzer.clone()).without_positions().not_stored());
+        schema = schema
+            .with(Field::text(&field.name).with_analyzer(field.analyzer.clone()).without_positions().not_stored());
     }
     Ok(IndexOptions::new().schema(schema).in_memory()?)
 }
