@@ -90,7 +90,8 @@ impl SourceArgs {
         ];
         for (flag, is_given, takes) in flags {
             if is_given && !methods.iter().copied().any(takes) {
-                let takers: Vec<&str> = Method::ALL.into_iter().filter(|&method| takes(method)).map(Method::name).collect();
+                let takers: Vec<&str> =
+                    Method::ALL.into_iter().filter(|&method| takes(method)).map(Method::name).collect();
                 bail!(Usage(format!("{flag} needs --with {}", takers.join(" or "))));
             }
         }
@@ -123,13 +124,18 @@ impl SourceArgs {
     fn is_model(&self) -> bool {
         let mut magic = Linear::MAGIC.map(|_| 0);
         // Reading a pipe here would take its first bytes away.
-        self.path.is_file() && File::open(&self.path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == Linear::MAGIC
+        self.path.is_file()
+            && File::open(&self.path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && magic == Linear::MAGIC
     }
 
     /// Gives a model what an index gives the others: a schema by which to read documents.
     fn empty_index_for(&self, model: &Linear) -> Result<Snapshot> {
         let Settings { threshold, threads, .. } = self.settings();
-        if self.train_on.is_some() || !self.fields.is_empty() || self.settings() != (Settings { threshold, threads, ..Settings::default() }) {
+        if self.train_on.is_some()
+            || !self.fields.is_empty()
+            || self.settings() != (Settings { threshold, threads, ..Settings::default() })
+        {
             bail!(Usage(format!("{} is a trained model, so it takes no flags about training", self.path.display())));
         }
         let fields = model.field_names().into_iter().map(Field::text).chain([Field::keyword(&self.label)]);

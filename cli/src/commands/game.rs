@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use trommel::{Field, Query, Schema, Snapshot};
+use trommel::{Field, Query, Schema, Search, Snapshot, Sort};
 
 use crate::arguments::Threads;
 use crate::input::{Expected, Format, ReadOptions, Reader};
@@ -91,6 +91,7 @@ enum Command {
     Count,
     Top(usize),
     TopAndCount(usize),
+    TopByField(usize),
 }
 
 impl Command {
@@ -99,6 +100,7 @@ impl Command {
         match rest.split_once('_') {
             None => rest.parse().ok().map(Self::Top),
             Some((k, "COUNT")) => k.parse().ok().map(Self::TopAndCount),
+            Some((k, "FF")) => k.parse().ok().map(Self::TopByField),
             Some(_) => None,
         }
     }
@@ -111,6 +113,10 @@ impl Command {
             Self::Count => snapshot.count(&query),
             Self::Top(k) => black_box(snapshot.top_docs(&query, k)).map(|_| 1),
             Self::TopAndCount(k) => black_box(snapshot.top_docs_and_count(&query, k)).map(|(_, count)| count),
+            Self::TopByField(k) => {
+                let search = Search::new(query).sort(Sort::descending(SORT_FIELD)).limit(k);
+                black_box(snapshot.find(&search.without_total().without_ids())).map(|_| 1)
+            }
         }
     }
 }

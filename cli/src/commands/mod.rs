@@ -5,6 +5,7 @@ mod delete;
 mod game;
 mod index;
 mod merge;
+mod search;
 
 use anyhow::Result;
 use clap::builder::Styles;
@@ -24,6 +25,7 @@ const STYLES: Styles = Styles::styled()
 #[command(name = "trommel", version, styles = STYLES, max_term_width = 110)]
 pub enum Cli {
     Index(index::Args),
+    Search(search::Args),
     Delete(delete::Args),
     Merge(merge::Args),
     Run(lab::run::Args),
@@ -46,6 +48,7 @@ impl Cli {
             Self::Export(args) => args.run(),
             Self::Import(args) => args.run(),
             Self::Index(args) => args.run(),
+            Self::Search(args) => args.run(),
             Self::Delete(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Game(args) => args.run(),

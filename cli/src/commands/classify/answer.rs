@@ -71,7 +71,10 @@ impl Sink for JsonLines {
         for Answer { question, prediction, evidence } in answers {
             let labels = &prediction.ranked();
             let label = labels.first().map(|best| best.label);
-            output::json_line(&mut out, &Line { id: question.document.id(), label, labels, evidence: evidence.as_ref() })?;
+            output::json_line(
+                &mut out,
+                &Line { id: question.document.id(), label, labels, evidence: evidence.as_ref() },
+            )?;
         }
         Ok(())
     }

@@ -92,7 +92,9 @@ impl Args {
         let asker = Asker { args: &self, classifier: &*classifier, training: &training, fields: &fields };
         output::write_file(path, |out| match &self.input {
             Some(input) => asker.answer_file(input, &mut *sink, out),
-            None => sink.write(out, &[], &asker.answer(self.texts.iter().map(|text| Question::of_text(text)).collect())?),
+            None => {
+                sink.write(out, &[], &asker.answer(self.texts.iter().map(|text| Question::of_text(text)).collect())?)
+            }
         })
     }
 
@@ -104,7 +106,9 @@ impl Args {
             bail!(Usage("standard input cannot be both the source and --input".to_owned()));
         }
         let source = self.source.path.canonicalize().ok();
-        if source.is_some() && [&self.output, &self.save].into_iter().flatten().any(|path| path.canonicalize().ok() == source) {
+        if source.is_some()
+            && [&self.output, &self.save].into_iter().flatten().any(|path| path.canonicalize().ok() == source)
+        {
             bail!(Usage(format!("{} is the source, and would be overwritten", self.source.path.display())));
         }
         self.source.check_settings(&[self.with])
@@ -147,7 +151,9 @@ impl Asker<'_> {
     fn answer(&self, questions: Vec<Question>) -> Result<Vec<Answer>> {
         let inputs: Vec<_> = questions.iter().map(|question| question.input(self.training, self.fields)).collect();
         let outcomes: Vec<_> = if self.args.explain {
-            let explained = |&input| self.classifier.explain(input).map(|Explanation { prediction, evidence }| (prediction, Some(evidence)));
+            let explained = |&input| {
+                self.classifier.explain(input).map(|Explanation { prediction, evidence }| (prediction, Some(evidence)))
+            };
             inputs.iter().map(explained).collect::<Result<_, _>>()?
         } else {
             let predictions = self.classifier.classify_batch(&inputs, self.args.source.settings().threads)?;
@@ -163,7 +169,8 @@ impl Asker<'_> {
         let format = self.args.input_format.or(reading.format);
         let options = ReadOptions { format, similar_labels: Some(SimilarLabels::Keep), ..reading.clone() };
         let fields = self.fields.iter().map(|&name| (name.to_owned(), None)).collect();
-        let expected = Expected { fields, label: self.args.source.label.clone(), labels: Vec::new(), plain_lines: true };
+        let expected =
+            Expected { fields, label: self.args.source.label.clone(), labels: Vec::new(), plain_lines: true };
         let most = (BATCH_SCORES / self.classifier.labels().len().max(1)).clamp(16, BATCH_DOCUMENTS);
         let (mut batch, mut bytes, mut headings, mut has_text) = (Vec::new(), 0, Vec::new(), false);
         let mut flush = |batch: Vec<Question>, headings: &[String]| {

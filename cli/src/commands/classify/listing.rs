@@ -36,20 +36,28 @@ impl Sink for Listing<'_> {
 
 impl Listing<'_> {
     fn write_lines(&self, out: &mut dyn Write, answers: &[Answer]) -> Result<()> {
-        let starts: Vec<[String; 3]> = answers.iter().map(|answer| {
-            let id = shortened(answer.question.document.id().unwrap_or(""), ID_WIDTH);
-            let best = answer.prediction.best();
-            let score = best.map_or(String::new(), |best| format!("{:.3}", best.score));
-            [id, shortened(best.map_or(NO_ANSWER, |best| best.label), LABEL_WIDTH), score]
-        }).collect();
+        let starts: Vec<[String; 3]> = answers
+            .iter()
+            .map(|answer| {
+                let id = shortened(answer.question.document.id().unwrap_or(""), ID_WIDTH);
+                let best = answer.prediction.best();
+                let score = best.map_or(String::new(), |best| format!("{:.3}", best.score));
+                [id, shortened(best.map_or(NO_ANSWER, |best| best.label), LABEL_WIDTH), score]
+            })
+            .collect();
         let widest = |column: usize| starts.iter().map(|start| measure_text_width(&start[column])).max().unwrap_or(0);
         let (id_width, label_width) = (widest(0), widest(1));
         let id_width = if id_width > 0 { id_width + 2 } else { 0 };
         let text_width = output::width().saturating_sub(id_width + label_width + 9).max(20);
         for ([id, label, score], answer) in starts.iter().zip(answers) {
-            let (id, label) = (pad_str(id, id_width, Alignment::Left, None), pad_str(label, label_width, Alignment::Left, None));
+            let (id, label) =
+                (pad_str(id, id_width, Alignment::Left, None), pad_str(label, label_width, Alignment::Left, None));
             let label = if score.is_empty() { style(label).yellow() } else { style(label).green().bold() };
-            writeln!(out, "{id}{label}  {score:5}  {}", style(self.excerpt(&answer.question.document, text_width)).dim())?;
+            writeln!(
+                out,
+                "{id}{label}  {score:5}  {}",
+                style(self.excerpt(&answer.question.document, text_width)).dim()
+            )?;
         }
         Ok(())
     }
@@ -92,7 +100,13 @@ impl Listing<'_> {
         for Neighbour { doc, id, labels, similarity } in neighbours {
             let id = id.as_ref().map_or_else(|| format!("#{doc}"), |id| shortened(id, ID_WIDTH));
             let text = style(self.excerpt(&self.snapshot.document(*doc)?, output::width())).dim().to_string();
-            table.row([String::new(), format!("{similarity:.3}"), id, shortened(&labels.join(", "), LABEL_WIDTH), text]);
+            table.row([
+                String::new(),
+                format!("{similarity:.3}"),
+                id,
+                shortened(&labels.join(", "), LABEL_WIDTH),
+                text,
+            ]);
         }
         Ok(table)
     }

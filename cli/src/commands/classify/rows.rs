@@ -31,8 +31,13 @@ impl Sink for Rows {
     fn write(&mut self, out: &mut dyn Write, headings: &[String], answers: &[Answer]) -> Result<()> {
         let mut rows = csv::WriterBuilder::new().delimiter(self.separator).from_writer(Vec::new());
         let is_first = self.columns.is_none();
-        let columns = self.columns.get_or_insert_with(|| if headings.is_empty() { fields_of(answers) } else { headings.to_vec() });
-        ensure!(headings.is_empty() || headings == *columns, "the input's tables have different columns, so they cannot be written as one");
+        let columns = self
+            .columns
+            .get_or_insert_with(|| if headings.is_empty() { fields_of(answers) } else { headings.to_vec() });
+        ensure!(
+            headings.is_empty() || headings == *columns,
+            "the input's tables have different columns, so they cannot be written as one"
+        );
         // The answers of an earlier run give way to the new ones.
         let kept: Vec<usize> = (0..columns.len()).filter(|&column| !NEW_COLUMNS.contains(&&*columns[column])).collect();
         if is_first {
@@ -43,22 +48,31 @@ impl Sink for Rows {
             for &column in &kept {
                 let cell = match &question.cells {
                     Some(cells) => Cow::Borrowed(cells.get(column).map_or("", String::as_str)),
-                    None => question.document.values(&columns[column]).map(|value| value.to_text()).collect::<Vec<_>>().join(", ").into(),
+                    None => question
+                        .document
+                        .values(&columns[column])
+                        .map(|value| value.to_text())
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                        .into(),
                 };
                 rows.write_field(&*as_text(&cell))?;
             }
-            let (label, score) = prediction.best().map(|best| (best.label, format!("{:.4}", best.score))).unwrap_or_default();
+            let (label, score) =
+                prediction.best().map(|best| (best.label, format!("{:.4}", best.score))).unwrap_or_default();
             rows.write_record([&*as_text(label), &score])?;
             if question.cells.is_none()
                 && !self.has_left_out_a_field
-                && let Some(name) = names_of(&question.document).find(|name| !columns.iter().any(|column| column == name))
+                && let Some(name) =
+                    names_of(&question.document).find(|name| !columns.iter().any(|column| column == name))
             {
                 output::note(&format!("fields that the first documents lacked, such as \"{name}\", have no column"));
                 self.has_left_out_a_field = true;
             }
         }
         let text = String::from_utf8(rows.into_inner()?)?;
-        Ok(out.write_all(if self.for_terminal { output::printable_lines(&text) } else { Cow::from(&text) }.as_bytes())?)
+        Ok(out
+            .write_all(if self.for_terminal { output::printable_lines(&text) } else { Cow::from(&text) }.as_bytes())?)
     }
 }
 
@@ -76,6 +90,11 @@ fn fields_of(answers: &[Answer]) -> Vec<String> {
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. A signed number is none.
 fn as_text(cell: &str) -> Cow<'_, str> {
     let is_number = |rest: &str| rest.starts_with(|first: char| first.is_ascii_digit()) && cell.parse::<f64>().is_ok();
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
-    if is_formula && !cell.strip_prefix(['+', '-']).is_some_and(is_number) { format!("'{cell}").into() } else { cell.into() }
+    let is_formula =
+        cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
+    if is_formula && !cell.strip_prefix(['+', '-']).is_some_and(is_number) {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }

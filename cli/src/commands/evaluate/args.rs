@@ -79,13 +79,17 @@ impl Args {
         let mut source = self.source.open(self.test_on.is_some())?;
         let opening = started.elapsed();
         if source.model.is_some() && (self.test.is_none() || methods != [Method::Linear]) {
-            bail!(Usage("a saved model is linear, and has no documents of its own; test it alone, with --test".to_owned()));
+            bail!(Usage(
+                "a saved model is linear, and has no documents of its own; test it alone, with --test".to_owned()
+            ));
         }
         let (rounds, protocol) = self.rounds(&source)?;
         let settings = self.source.settings();
         let trials = match source.model.take() {
             Some(model) => vec![trial("linear".to_owned(), &*settings.limit(model)?, opening, &rounds[0], &settings)?],
-            None => methods.iter().map(|&method| try_method(method, &rounds, &settings, opening)).collect::<Result<_>>()?,
+            None => {
+                methods.iter().map(|&method| try_method(method, &rounds, &settings, opening)).collect::<Result<_>>()?
+            }
         };
         if let Some(path) = &self.report {
             let named: Vec<_> = trials.iter().map(|trial| (trial.name.as_str(), &trial.evaluation)).collect();
@@ -93,7 +97,13 @@ impl Args {
             let page = html_report(&format!("{source_name}: {protocol}"), &named);
             output::write_file(path, |out| Ok(out.write_all(page.as_bytes())?))?;
         }
-        output::print(|out| if self.json { figures::write_json(out, &trials) } else { figures::write_tables(out, &protocol, &trials, self.per_label) })
+        output::print(|out| {
+            if self.json {
+                figures::write_json(out, &trials)
+            } else {
+                figures::write_tables(out, &protocol, &trials, self.per_label)
+            }
+        })
     }
 
     /// `all` has the perceptron only if it is told which label to find.
@@ -120,7 +130,10 @@ impl Args {
             Round { test: split.test.examples()?, train: split.train }
         } else {
             let count = self.folds.unwrap_or(FOLDS);
-            let rounds = training.folds(count, self.seed)?.into_iter().map(|fold| Ok(Round { test: fold.test.examples()?, train: fold.train }));
+            let rounds = training
+                .folds(count, self.seed)?
+                .into_iter()
+                .map(|fold| Ok(Round { test: fold.test.examples()?, train: fold.train }));
             return Ok((rounds.collect::<Result<_>>()?, format!("{count}-fold cross-validation on {documents}")));
         };
         ensure!(!round.test.is_empty(), "no labelled document is left to test on");
@@ -155,7 +168,10 @@ impl Args {
         }
         let examples = source.training.examples_from(documents);
         if examples.unlabelled() > 0 {
-            output::note(&format!("{name}: left out {} with no label", units::counted(examples.unlabelled() as u64, "document")));
+            output::note(&format!(
+                "{name}: left out {} with no label",
+                units::counted(examples.unlabelled() as u64, "document")
+            ));
         }
         Ok(examples)
     }
@@ -166,7 +182,8 @@ fn try_method(method: Method, rounds: &[Round], settings: &Settings, opening: Du
     let settings = settings.for_method(method);
     let name = if settings.lucene { format!("{method} (lucene)") } else { method.to_string() };
     let doing = format!("Trying {name}");
-    let progress = if rounds.len() > 1 { Progress::items(&doing, rounds.len() as u64) } else { Progress::spinner(&doing) };
+    let progress =
+        if rounds.len() > 1 { Progress::items(&doing, rounds.len() as u64) } else { Progress::spinner(&doing) };
     let mut pooled: Option<Trial> = None;
     for round in rounds {
         let started = Instant::now();
@@ -181,7 +198,13 @@ fn try_method(method: Method, rounds: &[Round], settings: &Settings, opening: Du
     pooled.context("there is nothing to test on")
 }
 
-fn trial(name: String, classifier: &dyn Classifier, training: Duration, round: &Round, settings: &Settings) -> Result<Trial> {
+fn trial(
+    name: String,
+    classifier: &dyn Classifier,
+    training: Duration,
+    round: &Round,
+    settings: &Settings,
+) -> Result<Trial> {
     let started = Instant::now();
     let evaluation = Evaluation::of(classifier, &round.test, settings.threads)?;
     Ok(Trial { name, evaluation, training, classifying: started.elapsed() })

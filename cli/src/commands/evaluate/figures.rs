@@ -82,7 +82,8 @@ pub fn write_tables(out: &mut Out, protocol: &str, trials: &[Trial], every_label
     let heading = if every_label || labels.len() <= MOST_LABELS {
         format!("Each label{of_best}")
     } else {
-        let heading = format!("The weakest of {} labels{of_best}; --per-label shows all", units::count(labels.len() as u64));
+        let heading =
+            format!("The weakest of {} labels{of_best}; --per-label shows all", units::count(labels.len() as u64));
         labels.sort_by(|a, b| a.f1.total_cmp(&b.f1));
         labels.truncate(WEAKEST_LABELS);
         heading

@@ -135,14 +135,16 @@ impl Args {
             let typed = if self.typos { typed.typos() } else { typed };
             if self.prefix { typed.prefix() } else { typed }.into()
         } else {
-            parse_query(&self.query).map_err(|error| anyhow!("{error}\nTo search for the words as they are, pass --text."))?
+            parse_query(&self.query)
+                .map_err(|error| anyhow!("{error}\nTo search for the words as they are, pass --text."))?
         };
         let fields = self.fields.iter().map(|field| (&field.name, field.boost));
         Ok(if self.fields.is_empty() { query } else { query.in_fields(fields) })
     }
 
     fn search(&self, schema: &Schema, shown: &[&str]) -> Result<Search> {
-        let mut search = Search::new(self.query()?).limit(self.limit).scoring(self.scoring.bm25()).after(self.after.clone());
+        let mut search =
+            Search::new(self.query()?).limit(self.limit).scoring(self.scoring.bm25()).after(self.after.clone());
         for filter in &self.filter {
             search = search.filter(parse_query(filter)?);
         }

@@ -34,8 +34,17 @@ impl Page<'_> {
             writeln!(out, "{}", self.statistics_table())?;
         }
         let total = self.results.total.unwrap_or(0);
-        let shown = if (hits.len() as u64) < total { format!(", {} shown", units::count(hits.len() as u64)) } else { String::new() };
-        writeln!(out, "{}{shown} {}", units::counted(total, "hit"), style(format!("({})", units::duration(self.elapsed))).dim())?;
+        let shown = if (hits.len() as u64) < total {
+            format!(", {} shown", units::count(hits.len() as u64))
+        } else {
+            String::new()
+        };
+        writeln!(
+            out,
+            "{}{shown} {}",
+            units::counted(total, "hit"),
+            style(format!("({})", units::duration(self.elapsed))).dim()
+        )?;
         if let Some(next) = &self.results.next {
             writeln!(out, "{}", style(format!("Next page: --after {next}")).dim())?;
         }
@@ -50,7 +59,11 @@ impl Page<'_> {
         for name in self.shown.iter().filter(|name| hit.snippet(name).is_none()) {
             let values: Vec<String> = hit.document.values(name).map(shown_value).collect();
             if !values.is_empty() {
-                heading.push(format!(" {} {}", style(format!("{}:", printable(name))).dim(), shortened(&values.join(", "), VALUE_WIDTH)));
+                heading.push(format!(
+                    " {} {}",
+                    style(format!("{}:", printable(name))).dim(),
+                    shortened(&values.join(", "), VALUE_WIDTH)
+                ));
             }
         }
         writeln!(out, "{}", wrapped(heading, 0, width))?;
@@ -74,10 +87,13 @@ impl Page<'_> {
         let figures = ["count", "min", "max", "sum", "mean"].map(|name| (name, Align::Right));
         let mut table = Table::new([("field", Align::Left)].into_iter().chain(figures));
         for (field, statistics) in &self.results.statistics {
-            let [min, max] = [&statistics.min, &statistics.max].map(|value| value.as_ref().map_or("-".into(), shown_value));
+            let [min, max] =
+                [&statistics.min, &statistics.max].map(|value| value.as_ref().map_or("-".into(), shown_value));
             let is_date = matches!(statistics.min, Some(Value::Date(_)));
             let number = |number: f64| Value::Float(format!("{number:.9e}").parse().unwrap_or(number));
-            let date = |seconds: f64| trommel::Date::from_unix_micros(seconds.round() as i64 * 1_000_000).ok().map(Value::Date);
+            let date = |seconds: f64| {
+                trommel::Date::from_unix_micros(seconds.round() as i64 * 1_000_000).ok().map(Value::Date)
+            };
             let sum = (!is_date).then(|| number(statistics.sum));
             let mean = statistics.mean.and_then(|mean| if is_date { date(mean) } else { Some(number(mean)) });
             let [sum, mean] = [sum, mean].map(|value| value.as_ref().map_or("-".into(), shown_value));

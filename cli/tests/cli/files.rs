@@ -1,0 +1,199 @@
+//! Files as people save them.
+
+use std::io::Write;
+
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, each};
+
+const CLEAN: &str = "id,label,text\n1,café,\"Hello, there\"\n2,7,\"two\nlines\"\n";
+const JSON_LINES: &str = r#"{"id":"1","label":"café","text":"Hello, there"}
+{"id":"2","label":"7","text":"two\nlines"}
+"#;
+
+fn clean() -> Value {
+    json!([{"id": "1", "label": "café", "text": "Hello, there"}, {"id": "2", "label": "7", "text": "two\nlines"}])
+}
+
+#[track_caller]
+fn documents_in(scratch: &Scratch) -> Value {
+    each(&scratch.json("search idx *:*")["hits"], "fields")
+}
+
+#[track_caller]
+fn read(name: &str, contents: impl AsRef<[u8]>, flags: &str) -> Value {
+    let scratch = Scratch::with(name, contents);
+    scratch.ok(&format!("index idx {name} {flags}"));
+    documents_in(&scratch)
+}
+
+#[track_caller]
+fn refused(name: &str, contents: impl AsRef<[u8]>, flags: &str, parts: &[&str]) {
+    let scratch = Scratch::with(name, contents);
+    scratch.fails(&format!("index idx {name} {flags}"), 1, &[&[name], parts].concat());
+    assert!(!scratch.path("idx").exists());
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zstd(text: &str) -> Vec<u8> {
+    compress_to_vec(text.as_bytes(), CompressionLevel::Fastest)
+}
+
+#[test]
+fn tables_give_the_same_however_they_are_saved() {
+    let variants = [
+        CLEAN.to_owned(),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        format!("\u{FEFF}{}", CLEAN.trim_end()),
+        format!("\n{CLEAN}\n  \n,,\nid,label,text\n"),
+        CLEAN.replace("é", "e\u{301}"),
+        CLEAN.replace("id,label,text", "ID, Label ,TEXT"),
+        "id;label;text\n1;café;Hello, there\n2;7;\"two\nlines\"\n".to_owned(),
+        "sep=|\nid|label|text\n1|café|Hello, there\n2|7|\"two\nlines\"\n".to_owned(),
+        "id\tlabel\ttext\n1\tcafé\tHello, there\n2\t7\t\"two\nlines\"\n".to_owned(),
+        "id, label, text,\n1, café , \"Hello, there\" ,\n2, 7, \"two\nlines\",\n".to_owned(),
+        ",id,label,text\n0,1,café,\"Hello, there\"\n1,2,7,\"two\nlines\"\n".to_owned(),
+    ];
+    for variant in variants {
+        assert_eq!(read("t.CSV", &variant, ""), clean(), "{variant:?}");
+    }
+    let utf16: Vec<u8> = format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read("t.txt", utf16, ""), clean());
+}
+
+#[test]
+fn json_gives_the_same_however_it_is_saved() {
+    let variants = [
+        JSON_LINES.to_owned(),
+        format!("\u{FEFF}{}", JSON_LINES.replace('\n', "\r\n \r")),
+        JSON_LINES.replace("\"label\"", "\"Label\"").replace("\"id\"", "\"ID\""),
+        JSON_LINES.replace("café", " cafe\\u0301"),
+        clean().to_string(),
+        format!("{:#}", clean()),
+        format!("{:#}\n{:#}", clean()[0], clean()[1]),
+    ];
+    for variant in variants {
+        assert_eq!(read("t.json", &variant, ""), clean(), "{variant:?}");
+    }
+}
+
+#[test]
+fn a_long_json_array_is_read_across_windows() {
+    let array: Value = (0..9000).map(|number| json!({"text": "a", "size": -1.5e-7 * f64::from(number)})).collect();
+    assert_eq!(Scratch::with("t.json", array.to_string()).json("index idx t.json")["total"], 9000);
+}
+
+#[test]
+fn numeric_ids_and_labels_are_their_digits() {
+    let scratch = Scratch::with("t.jsonl", r#"{"_id": 12, "label": 7, "text": "a"}"#);
+    scratch.ok("index idx t.jsonl");
+    assert_eq!(each(&scratch.json("search idx '+id:12 +label:7'")["hits"], "id"), json!(["12"]));
+}
+
+#[test]
+fn compressed_files_are_read_to_their_last_part() {
+    let (first, second) = CLEAN.split_at(20);
+    assert_eq!(read("t.csv.gz", [gzip(first), gzip(second)].concat(), ""), clean());
+    assert_eq!(read("t.csv.zst", [zstd(first), zstd(second)].concat(), ""), clean());
+    for (name, whole) in [("t.jsonl.gz", gzip(JSON_LINES)), ("t.jsonl.zst", zstd(JSON_LINES))] {
+        refused(name, &whole[..whole.len() - 9], "", &[]);
+        let mut changed = whole.clone();
+        changed[whole.len() - 1] ^= 1;
+        refused(name, changed, "", &[]);
+    }
+}
+
+#[test]
+fn standard_input_is_told_by_its_contents() {
+    for contents in [CLEAN, JSON_LINES] {
+        let scratch = Scratch::new();
+        scratch.piped("index idx -", contents);
+        assert_eq!(documents_in(&scratch), clean());
+    }
+}
+
+#[test]
+fn fasttext_lines_may_have_several_labels() {
+    let lines = "__label__a __label__b one two\n\nthree x__label__y __label__c\n";
+    let wanted = json!([{"label": ["a", "b"], "text": "one two"}, {"label": "c", "text": "three x__label__y"}]);
+    assert_eq!(read("t.train", lines, ""), wanted);
+}
+
+#[test]
+fn sub_folders_are_labels() {
+    let scratch = Scratch::with("mail/spam/1.txt", "Buy,\r\nnow\r\n");
+    scratch.write("mail/ham/old/2", "Lunch?");
+    scratch.write("mail/ham/.DS_Store", [0xFF]);
+    scratch.write("mail/more.jsonl", r#"{"id": "3", "contents": "x"}"#);
+    scratch.ok("index idx mail");
+    let wanted = json!([
+        {"id": "mail/ham/old/2", "label": "ham", "text": "Lunch?"},
+        {"id": "3", "contents": "x"},
+        {"id": "mail/spam/1.txt", "label": "spam", "text": "Buy,\nnow"},
+    ]);
+    assert_eq!(documents_in(&scratch), wanted);
+}
+
+#[test]
+fn fields_can_be_joined_ignored_and_made_the_id() {
+    let beir = r#"{"_id": "d", "text": "Body", "title": "Head", "metadata": {"url": "u"}}"#;
+    let wanted = json!([{"id": "d", "contents": "Head\nBody"}]);
+    assert_eq!(read("t.jsonl", beir, "--join contents=title,text --ignore metadata"), wanted);
+    assert_eq!(read("t.csv", "Key,Title,Text\nd,Head,Body\n", "--join contents=title,text --id key"), wanted);
+    Scratch::with("t.jsonl", beir).fails("index idx t.jsonl --join all=titel,text", 1, &["did you mean \"title\""]);
+}
+
+#[test]
+fn dates_numbers_and_truth_values_may_be_spelt_in_common_ways() {
+    let flags = "--date day --float price --integer count --bool paid";
+    let wanted = json!([{"day": "2026-01-31", "price": -1234.5, "count": 1200, "paid": true}, {"paid": false}]);
+    assert_eq!(read("t.csv", "day;price;count;paid\n31.01.2026;-1.234,5;1 200;Yes\nNaT;n/a;;no\n", flags), wanted);
+    let nested = r#"{"a": {"days": ["31 Jan 2026"]}}"#;
+    assert_eq!(read("t.jsonl", nested, "--date a.days"), json!([{"a": {"days": ["2026-01-31"]}}]));
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
+    let latin1: Vec<u8> = CLEAN.chars().map(|character| character as u8).collect();
+    let headless = CLEAN.split_once('\n').unwrap().1;
+    let cases = [
+        (format!("Export\n\n{CLEAN}").into_bytes(), "line 3", "--header-line 3"),
+        (format!("Export,,\n{CLEAN}").into_bytes(), "line 2", "--header-line 2"),
+        (headless.into(), "line 1", "--columns id,label,text"),
+        (latin1, "line 2", "--encoding windows-1252"),
+    ];
+    for (contents, line, flag) in cases {
+        refused("t.csv", &contents, "", &[line, flag.split(' ').next().unwrap()]);
+        assert_eq!(read("t.csv", &contents, flag), clean());
+    }
+    let cases = [
+        ("day\n01/02/2026\n", "--date day", "line 2", "--dates month-first", json!([{"day": "2026-01-02"}])),
+        ("a,b\nx,\"1,234\"\n", "--float b", "line 2", "--decimal comma", json!([{"a": "x", "b": 1.234}])),
+        ("label\nA\ra\n", "", "line 3", "--similar-labels merge", json!([{"label": "A"}, {"label": "A"}])),
+        ("label\nA\na\n", "", "line 3", "--similar-labels keep", json!([{"label": "A"}, {"label": "a"}])),
+        ("a,b\nx\n", "", "line 2", "--short-rows", json!([{"a": "x"}])),
+        ("a,b\n\"x,y\nz,w", "", "line 2", "--no-quoting", json!([{"a": "\"x", "b": "y"}, {"a": "z", "b": "w"}])),
+    ];
+    for (contents, kinds, line, flag, wanted) in cases {
+        refused("t.csv", contents, kinds, &[line, flag]);
+        assert_eq!(read("t.csv", contents, &format!("{kinds} {flag}")), wanted);
+    }
+}
+
+#[test]
+fn bad_records_are_refused_with_their_line() {
+    refused("t.jsonl", "{\"a\": 1}\n\n{\"a\": }\n", "", &["line 3", "column 7"]);
+    refused("t.jsonl", "{\"zip\": 1}\n{\"zip\": \"AB1\"}\n", "", &["line 2", "--keyword zip"]);
+    refused("t.json", "[\n{\"a\": 1},\n{\"a\":\n?}]", "", &["line 4", "not JSON"]);
+    refused("t.json", "[{\"a\": 1},", "", &["ends inside"]);
+    refused("t.csv", "text,n\n\"a\nb\",1\nc,high\n", "--integer n", &["line 4", "\"high\""]);
+    refused("t.xlsx", b"PK\x03\x04", "", &["save it as CSV"]);
+    refused("t.txt", "Some words\nand more\n", "", &["--format"]);
+}

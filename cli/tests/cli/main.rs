@@ -1,0 +1,8 @@
+//! The command, from outside.
+
+mod files;
+mod game;
+mod index;
+mod search;
+mod support;
+mod terminal;
