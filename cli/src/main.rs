@@ -9,6 +9,7 @@ mod input;
 mod lab;
 mod open;
 mod output;
+mod source;
 
 use std::process::ExitCode;
 

@@ -1,7 +1,9 @@
 //! The commands. Each module has an `Args` that holds its arguments and runs it.
 
+mod classify;
 mod completions;
 mod delete;
+mod evaluate;
 mod game;
 mod index;
 mod merge;
@@ -26,6 +28,8 @@ const STYLES: Styles = Styles::styled()
 pub enum Cli {
     Index(index::Args),
     Search(search::Args),
+    Classify(classify::Args),
+    Evaluate(evaluate::Args),
     Delete(delete::Args),
     Merge(merge::Args),
     Run(lab::run::Args),
@@ -49,6 +53,8 @@ impl Cli {
             Self::Import(args) => args.run(),
             Self::Index(args) => args.run(),
             Self::Search(args) => args.run(),
+            Self::Classify(args) => args.run(),
+            Self::Evaluate(args) => args.run(),
             Self::Delete(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Game(args) => args.run(),

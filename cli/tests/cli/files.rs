@@ -99,7 +99,7 @@ fn numeric_ids_and_labels_are_their_digits() {
 
 #[test]
 fn compressed_files_are_read_to_their_last_part() {
-    let (first, second) = CLEAN.split_at(20);
+    let (first, second) = CLEAN.split_at(18);
     assert_eq!(read("t.csv.gz", [gzip(first), gzip(second)].concat(), ""), clean());
     assert_eq!(read("t.csv.zst", [zstd(first), zstd(second)].concat(), ""), clean());
     for (name, whole) in [("t.jsonl.gz", gzip(JSON_LINES)), ("t.jsonl.zst", zstd(JSON_LINES))] {

@@ -1,5 +1,7 @@
 //! The command, from outside.
 
+mod classify;
+mod evaluate;
 mod files;
 mod game;
 mod index;
