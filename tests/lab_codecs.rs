@@ -1,5 +1,7 @@
 //! Codecs in an index: plugging in, recoding, mixing, inspecting and comparing.
 
+mod search_cases;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +9,8 @@ use std::sync::Arc;
 use trommel::format::{BlockCodec, Malformed};
 use trommel::lab::{self, CompareOptions, VariableByte, check_codec, codecs, compare_codecs, comparison_svg, inspect};
 use trommel::{Field, Index, IndexOptions, Query, Schema, Snapshot, Writer, WriterOptions};
+
+const NAMES: [&str; 5] = ["packed", "vbyte", "pfor", "elias-fano", "interpolative"];
 
 fn options() -> IndexOptions {
     codecs().into_iter().fold(IndexOptions::new(), IndexOptions::codec)
@@ -69,7 +73,7 @@ fn every_codec_holds_the_postings_of_the_texts_and_gives_the_same_answers() {
     let index = options().in_memory().unwrap();
     fill(&index);
     let first_answers = answers(&index.snapshot());
-    for codec in ["vbyte", "pfor", "elias-fano", "interpolative", "packed"] {
+    for codec in NAMES.into_iter().rev() {
         writer(&index).recode(&[], codec).unwrap();
         let snapshot = index.snapshot();
         assert_eq!(codec_names(&snapshot, "text"), [codec; 2]);
@@ -92,25 +96,28 @@ fn every_codec_holds_the_postings_of_the_texts_and_gives_the_same_answers() {
 }
 
 #[test]
-fn documents_of_different_codecs_merge_into_one() {
-    let (joined, plain) = (options().in_memory().unwrap(), Index::in_memory().unwrap());
-    for (part, codec) in (0..).zip(codecs()) {
-        let schema = Schema::new().with(Field::text("text").with_codec(codec.name()));
-        let source = options().schema(schema).in_memory().unwrap();
-        for index in [&source, &plain] {
+fn every_codec_gives_lucenes_answers() {
+    codecs().iter().for_each(|codec| search_cases::check(options(), codec.name()));
+}
+
+#[test]
+fn segments_of_different_codecs_are_searched_and_merged_together() {
+    let (folder, plain) = (tempfile::tempdir().unwrap(), Index::in_memory().unwrap());
+    for (part, codec) in NAMES.into_iter().enumerate() {
+        let schema = Schema::new().with(Field::text("text").with_codec(codec));
+        for index in [&options().schema(schema).open_or_create(folder.path()).unwrap(), &plain] {
             let writer = writer(index);
-            texts().iter().enumerate().skip(375 * part).take(375).for_each(|(doc, text)| {
+            for (doc, text) in texts().iter().enumerate().skip(300 * part).take(300) {
                 writer.add(doc.to_string(), [("text", text)]).unwrap();
-            });
+            }
             writer.commit().unwrap();
         }
-        assert_eq!(codec_names(&source.snapshot(), "text"), [codec.name()]);
-        let writer = writer(&joined);
-        writer.absorb(&source.snapshot()).unwrap();
-        writer.commit().unwrap();
     }
-    writer(&joined).merge().unwrap();
-    assert!(answers(&joined.snapshot()) == answers(&plain.snapshot()));
+    let (mixed, expected) = (options().open(folder.path()).unwrap(), answers(&plain.snapshot()));
+    assert_eq!(codec_names(&mixed.snapshot(), "text"), NAMES);
+    assert!(answers(&mixed.snapshot()) == expected);
+    writer(&mixed).merge().unwrap();
+    assert!(answers(&mixed.snapshot()) == expected);
 }
 
 #[test]
@@ -141,7 +148,7 @@ fn inspection_accounts_for_the_bytes_of_each_codec() {
     // An id's one document takes a byte up to 127 and then two, and its frequency one.
     assert_eq!((ids.terms, ids.postings, ids.bytes.docs, ids.bytes.freqs), (1000, 1000, 128 + 2 * 872, 1000));
     assert_eq!(text.positions, tokens);
-    assert!((tokens..tokens * 11 / 10).contains(&text.bytes.positions));
+    assert!((tokens..2 * tokens).contains(&text.bytes.positions));
 }
 
 /// Variable-byte coding with a name of its own, and a last step that may spoil what was decoded.

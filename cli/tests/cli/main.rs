@@ -5,6 +5,7 @@ mod evaluate;
 mod files;
 mod game;
 mod index;
+mod lab;
 mod search;
 mod support;
 mod terminal;

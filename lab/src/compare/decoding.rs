@@ -11,7 +11,7 @@ use crate::Result;
 
 /// Work is timed at least this often, and until this long has passed.
 const LEAST_ROUNDS: usize = 3;
-const LEAST_TIME: Duration = Duration::from_millis(100);
+const LEAST_TIME: Duration = Duration::from_millis(30);
 
 /// Calls `round` often enough for its best time to be steady.
 pub fn repeat(mut round: impl FnMut() -> Result<()>) -> Result<()> {

@@ -57,7 +57,7 @@ pub struct FieldBytes {
     pub docs: u64,
     /// Frequencies.
     pub freqs: u64,
-    /// Positions.
+    /// Positions. With a plugged-in codec, this includes the size that comes before each run of 128.
     pub positions: u64,
     /// The terms' headers, skip tables and score bounds, and the sizes of a plugged-in codec's blocks.
     pub tables: u64,
