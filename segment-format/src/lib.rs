@@ -28,6 +28,7 @@ mod simd;
 mod spool;
 mod storage;
 mod stored;
+mod term_key;
 
 pub use bits::Bits;
 pub use codec::{BlockCodec, Codec, Malformed};

@@ -1,6 +1,7 @@
 //! Writes segments from runs and from other segments, and compares all that they hold with the plain documents.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
@@ -59,14 +60,12 @@ fn runs(documents: &[Plain], docs_per_run: usize) -> Vec<Run> {
     let run = |documents: &[Plain]| {
         for document in documents {
             let text: String = document.words.iter().map(|(word, _)| word.as_str()).collect();
-            for field in [0, 1] {
-                let mut end = 0;
-                let tokens = document.words.iter().map(|(word, position)| {
-                    end += word.len();
-                    (end - word.len()..end, *position)
-                });
-                builder.field(field).add_tokens(text.as_bytes(), tokens);
+            let mut tokens: Vec<(Range<usize>, u32)> = Vec::new();
+            for (word, position) in &document.words {
+                let start = tokens.last().map_or(0, |(before, _)| before.end);
+                tokens.push((start..start + word.len(), *position));
             }
+            (0..2).for_each(|field| builder.field(field).add_tokens(text.as_bytes(), tokens.iter().cloned()));
             document.keywords.iter().for_each(|keyword| builder.field(2).add_keyword(keyword.as_bytes()));
             document.numbers.iter().for_each(|&number| builder.field(3).add_number(number));
             builder.end_document(&document.stored);

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::term_table::TermTable;
-use super::{Occurrences, Run, RunField, sort_key};
+use super::{OCCURRENCE_PADDING, Occurrences, Run, RunField};
+use crate::encoding::width_of;
 use crate::stored::StoredBlocks;
+use crate::term_key::TermKey;
 
 /// Takes one document after another. It keeps its buffers from one run to the next.
 ///
@@ -48,8 +50,9 @@ impl RunBuilder {
 pub struct FieldBuilder {
     doc: u32,
     terms: TermTable,
-    /// The term number and position of each token.
-    tokens: Vec<(u32, u32)>,
+    /// The term number of each token.
+    tokens: Vec<u32>,
+    positions: Vec<u32>,
     /// Each document with tokens, and where they end.
     token_ends: Vec<(u32, usize)>,
     values: Vec<(u32, u64)>,
@@ -59,10 +62,10 @@ impl FieldBuilder {
     /// Adds tokens, each a range of `text` and a position. Positions never descend in a document, and are under
     /// 2<sup>31</sup>. It is quickest if 16 bytes follow the last token.
     #[inline]
-    pub fn add_tokens(&mut self, text: &[u8], tokens: impl Iterator<Item = (Range<usize>, u32)>) {
-        let (terms, before) = (&mut self.terms, self.tokens.len());
-        self.tokens.extend(tokens.map(|(range, position)| (terms.number(text, range), position)));
-        let added = (self.tokens.len() - before) as u64;
+    pub fn add_tokens(&mut self, text: &[u8], tokens: impl ExactSizeIterator<Item = (Range<usize>, u32)> + Clone) {
+        let added = tokens.len() as u64;
+        self.positions.extend(tokens.clone().map(|(_, position)| position));
+        self.terms.number_all(text, tokens.map(|(range, _)| range), &mut self.tokens);
         if added > 0 {
             self.mark_end();
             match self.values.last_mut() {
@@ -80,7 +83,8 @@ impl FieldBuilder {
 
     /// Adds a keyword.
     pub fn add_keyword(&mut self, keyword: &[u8]) {
-        self.tokens.push((self.terms.number(keyword, 0..keyword.len()), 0));
+        self.tokens.push(self.terms.number(keyword));
+        self.positions.push(0);
         self.mark_end();
     }
 
@@ -99,45 +103,43 @@ impl FieldBuilder {
         if self.tokens.is_empty() {
             return field;
         }
-        let (mut next_place, mut all_positions) = (vec![0u32; self.terms.len()], 0);
-        for &(term, position) in &self.tokens {
-            next_place[term as usize] += 1;
-            all_positions |= position;
-        }
+        let mut next_place = vec![0u32; self.terms.len()];
+        self.tokens.iter().for_each(|&term| next_place[term as usize] += 1);
 
-        let terms = &self.terms;
-        let mut order: Vec<(u64, u32)> = (0..terms.len() as u32).map(|term| (sort_key(terms.term(term)), term)).collect();
-        order.sort_unstable_by_key(|&(key, _)| key);
-        for ties in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|ties| ties.len() > 1) {
-            ties.sort_unstable_by_key(|&(_, term)| terms.term(term));
-        }
-        field.term_bytes.reserve_exact(terms.byte_len());
-        field.terms.reserve_exact(terms.len() + 1);
+        field.term_bytes.reserve_exact(self.terms.byte_len() + TermKey::PADDING);
+        field.terms.reserve_exact(self.terms.len() + 1);
         let mut place = 0;
-        for (_, term) in order {
+        self.terms.drain_sorted(|term, number| {
             field.terms.push((field.term_bytes.len() as u32, place));
-            field.term_bytes.extend_from_slice(terms.term(term));
-            place += std::mem::replace(&mut next_place[term as usize], place);
-        }
+            field.term_bytes.extend_from_slice(term);
+            place += std::mem::replace(&mut next_place[number as usize], place);
+        });
         field.terms.push((field.term_bytes.len() as u32, place));
+        field.term_bytes.extend([0; TermKey::PADDING]);
 
-        field.position_bits = 32 - all_positions.leading_zeros();
+        field.position_bits = width_of(&self.positions) as u32;
         field.occurrences = if u64::from(doc_count) << field.position_bits <= 1 << 32 {
             Occurrences::Narrow(self.scatter(&mut next_place, field.position_bits, |occurrence| occurrence as u32))
         } else {
             Occurrences::Wide(self.scatter(&mut next_place, field.position_bits, |occurrence| occurrence))
         };
-        self.terms.clear();
         self.tokens.clear();
+        self.positions.clear();
         self.token_ends.clear();
         field
     }
 
-    fn scatter<T: Clone + Default>(&self, next_place: &mut [u32], position_bits: u32, narrow: impl Fn(u64) -> T) -> Vec<T> {
-        let mut occurrences = vec![T::default(); self.tokens.len()];
+    fn scatter<T: Clone + Default>(
+        &self,
+        next_place: &mut [u32],
+        position_bits: u32,
+        narrow: impl Fn(u64) -> T,
+    ) -> Vec<T> {
+        let mut occurrences = vec![T::default(); self.tokens.len() + OCCURRENCE_PADDING];
         let mut start = 0;
         for &(doc, end) in &self.token_ends {
-            for &(term, position) in &self.tokens[std::mem::replace(&mut start, end)..end] {
+            let tokens = std::mem::replace(&mut start, end)..end;
+            for (&term, &position) in self.tokens[tokens.clone()].iter().zip(&self.positions[tokens]) {
                 let place = &mut next_place[term as usize];
                 occurrences[*place as usize] = narrow(u64::from(doc) << position_bits | u64::from(position));
                 *place += 1;

@@ -6,9 +6,10 @@ use crate::column::Visit;
 use crate::doc_set::DocSet;
 use crate::lanes::BLOCK;
 use crate::postings::PostingsEncoder;
-use crate::run::{Run, RunField};
+use crate::run::{Gatherer, Run, RunField};
 use crate::spool::Spool;
 use crate::stored::StoredWriter;
+use crate::term_key::TermKey;
 
 /// Turns a stored document of another index into one of this, or gives `None` if it is malformed.
 pub type RewriteStored<'a> = &'a (dyn Fn(&[u8], &mut Vec<u8>) -> Option<()> + Sync);
@@ -212,21 +213,36 @@ impl Terms<'_> {
         }
     }
 
+    #[inline]
+    pub fn key(&self) -> TermKey {
+        match self {
+            Self::Run { field, index, .. } => field.key(*index),
+            _ => TermKey::new(self.term(), self.term().len()),
+        }
+    }
+
     /// Appends the kept postings of the term, which is `current`. Then moves on, and says whether a term is left.
     #[inline]
-    pub fn append_and_advance(&mut self, current: &[u8], encoder: &mut PostingsEncoder) -> Result<bool> {
+    pub fn append_and_advance(
+        &mut self,
+        current: &[u8],
+        gatherer: &mut Gatherer,
+        encoder: &mut PostingsEncoder,
+    ) -> Result<bool> {
         match self {
             Self::Run { field, index, base } => {
-                field.append_postings(*index, *base, encoder);
+                gatherer.gather(field, *index, *base, encoder);
                 *index += 1;
                 Ok(*index < field.term_count())
             }
             Self::Spool { spool, index, base } => {
+                gatherer.settle(encoder);
                 spool.append_postings(*index, *base, encoder)?;
                 *index += 1;
                 Ok(*index < spool.term_count())
             }
             Self::Segment { segment, cursor, map } => {
+                gatherer.settle(encoder);
                 copy_postings(segment, cursor, map, encoder)?;
                 let more = cursor.advance()?;
                 if more && cursor.term() <= current { Err(segment.corrupt("term dictionary")) } else { Ok(more) }
@@ -243,7 +259,8 @@ fn copy_postings(segment: &Segment, term: &TermCursor, map: &DocMap, encoder: &m
         let positions = encoder.has_positions.then_some(&mut encoder.positions);
         let count = postings.read_all(block, &mut docs, &mut freqs, positions)?;
         let (docs, freqs) = (&docs[..count], &freqs[..count]);
-        let ascending = docs.iter().zip(&docs[1..]).fold(docs[0] >= least, |sound, (before, doc)| sound & (before < doc));
+        let ascending =
+            docs.iter().zip(&docs[1..]).fold(docs[0] >= least, |sound, (before, doc)| sound & (before < doc));
         if !ascending || (encoder.has_positions && !postings.has_positions()) {
             return Err(segment.corrupt("postings"));
         }

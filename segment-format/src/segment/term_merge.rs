@@ -1,12 +1,10 @@
 //! Merges the terms of all sources, a range of terms at a time, so that threads can share the work.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::sources::{Source, Terms};
 use crate::Result;
 use crate::postings::PostingsEncoder;
-use crate::run::sort_key;
+use crate::run::Gatherer;
+use crate::term_key::TermKey;
 
 /// About how many bytes of postings a range should make.
 const RANGE_BYTES: usize = 1 << 20;
@@ -61,44 +59,69 @@ pub(super) fn encode_range(
     for source in sources {
         cursors.extend(source.terms_from(field, first)?.filter(|terms| terms.term() >= first));
     }
-    // The heap compares only the first bytes of terms, and the sources that tie on those are compared in full.
-    let key = |terms: &Terms, source: usize| Reverse(u128::from(sort_key(terms.term())) << 64 | source as u128);
-    let mut heap: BinaryHeap<_> = cursors.iter().enumerate().map(|(source, terms)| key(terms, source)).collect();
-    let (mut encoded, mut tied, mut term) = (EncodedTerms::default(), Vec::new(), Vec::new());
-    while let Some(&Reverse(least)) = heap.peek() {
-        while let Some(Reverse(next)) = heap.peek().filter(|next| next.0 >> 64 == least >> 64) {
-            tied.push(*next as u64 as usize);
-            heap.pop();
+    let mut tournament = Tournament::new(&cursors);
+    let (mut encoded, mut gatherer, mut term) = (EncodedTerms::default(), Gatherer::default(), Vec::new());
+    while tournament.winner() != TermKey::END {
+        let least = tournament.winner();
+        cursors[least.tag() as usize].term().clone_into(&mut term);
+        if end.is_some_and(|end| *term >= *end) {
+            break;
         }
-        while let Some(least_term) = tied.iter().map(|&source| cursors[source].term()).min() {
-            if end.is_some_and(|end| least_term >= end) {
-                return Ok(encoded);
+        let mut next = least;
+        while next.ties_with(least) && (!least.is_long() || cursors[next.tag() as usize].term() == term) {
+            let terms = &mut cursors[next.tag() as usize];
+            let more = terms.append_and_advance(&term, &mut gatherer, encoder)?;
+            let key = if more { terms.key().with_tag(next.tag()) } else { TermKey::END };
+            next = tournament.replay(next.tag() as usize, key, &cursors);
+        }
+        gatherer.settle(encoder);
+        if !encoder.docs.is_empty() {
+            if are_keywords {
+                encoded.docs.extend_from_slice(&encoder.docs);
             }
-            least_term.clone_into(&mut term);
-            let mut still_tied = 0;
-            for index in 0..tied.len() {
-                let (source, terms) = (tied[index], &mut cursors[tied[index]]);
-                if terms.term() == term && !terms.append_and_advance(&term, encoder)? {
-                    continue;
-                }
-                let key = key(terms, source);
-                if key.0 >> 64 == least >> 64 {
-                    tied[still_tied] = source;
-                    still_tied += 1;
-                } else {
-                    heap.push(key);
-                }
-            }
-            tied.truncate(still_tied);
-            if !encoder.docs.is_empty() {
-                if are_keywords {
-                    encoded.docs.extend_from_slice(&encoder.docs);
-                }
-                encoded.terms.extend_from_slice(&term);
-                encoder.finish(&mut encoded.postings)?;
-                encoded.ends.push([encoded.terms.len(), encoded.postings.len(), encoded.docs.len()]);
-            }
+            encoded.terms.extend_from_slice(&term);
+            encoder.finish(&mut encoded.postings)?;
+            encoded.ends.push([encoded.terms.len(), encoded.postings.len(), encoded.docs.len()]);
         }
     }
     Ok(encoded)
+}
+
+/// Finds the least term of the sources, and the first source that has it. Unlike a heap it takes the same steps every
+/// time, so it mispredicts no branch.
+struct Tournament {
+    /// Node `n` has the lesser of nodes `2n` and `2n + 1`. The second half has each source's key, tagged with its place.
+    nodes: Vec<TermKey>,
+}
+
+impl Tournament {
+    fn new(cursors: &[Terms]) -> Self {
+        let mut tournament = Self { nodes: vec![TermKey::END; 2 * cursors.len().next_power_of_two()] };
+        for (source, terms) in cursors.iter().enumerate() {
+            tournament.replay(source, terms.key().with_tag(source as u32), cursors);
+        }
+        tournament
+    }
+
+    fn winner(&self) -> TermKey {
+        self.nodes[1]
+    }
+
+    /// Gives `source` a new key, and gives the winner.
+    #[inline(always)]
+    fn replay(&mut self, source: usize, mut key: TermKey, cursors: &[Terms]) -> TermKey {
+        let mut node = self.nodes.len() / 2 + source;
+        while node > 1 {
+            self.nodes[node] = key;
+            let rival = self.nodes[node ^ 1];
+            key = if rival.is_long_tie_with(key) {
+                std::cmp::min_by_key(key, rival, |key| (cursors[key.tag() as usize].term(), key.tag()))
+            } else {
+                std::hint::select_unpredictable(rival < key, rival, key)
+            };
+            node /= 2;
+        }
+        self.nodes[1] = key;
+        key
+    }
 }

@@ -85,7 +85,9 @@ impl<'a> SegmentWriter<'a> {
     /// Gives `None`, and writes nothing, if no document has the field.
     fn write_field(&self, out: &mut ContainerWriter, layout: &FieldLayout) -> Result<Option<FieldEntry>> {
         let (doc_count, is_text) = (self.doc_count as u32, layout.content.is_text());
-        let values = |visit: Visit| self.sources.iter().try_for_each(|source| source.visit_values(layout.number, is_text, visit));
+        let values = |visit: Visit| {
+            self.sources.iter().try_for_each(|source| source.visit_values(layout.number, is_text, visit))
+        };
         let mut entry = FieldEntry {
             layout: layout.clone(),
             statistics: FieldStatistics::default(),
@@ -104,13 +106,16 @@ impl<'a> SegmentWriter<'a> {
             let FieldStatistics { doc_count, token_count } = entry.statistics;
             if doc_count > 0 {
                 entry.lengths = LengthsLayout::write(out, &codes, doc_count, &values)?;
-                entry.dictionary = self.write_terms(out, layout, &codes, token_count as f32 / doc_count as f32, &mut Vec::new())?;
+                entry.dictionary =
+                    self.write_terms(out, layout, &codes, token_count as f32 / doc_count as f32, &mut Vec::new())?;
             }
         } else if layout.content == Content::Keywords {
             let mut ordinals = Vec::new();
             entry.dictionary = self.write_terms(out, layout, &[], 1.0, &mut ordinals)?;
             ordinals.sort_unstable();
-            let values = |visit: Visit| ordinals.iter().try_for_each(|&pair| visit((pair >> 32) as u32, pair & u64::from(u32::MAX)));
+            let values = |visit: Visit| {
+                ordinals.iter().try_for_each(|&pair| visit((pair >> 32) as u32, pair & u64::from(u32::MAX)))
+            };
             self.write_column(out, &mut entry, &values)?;
         } else {
             self.write_column(out, &mut entry, &values)?;
@@ -118,7 +123,12 @@ impl<'a> SegmentWriter<'a> {
         Ok((entry.statistics.doc_count > 0).then_some(entry))
     }
 
-    fn write_column(&self, out: &mut ContainerWriter, entry: &mut FieldEntry, values: &dyn Fn(Visit) -> Result<()>) -> Result<()> {
+    fn write_column(
+        &self,
+        out: &mut ContainerWriter,
+        entry: &mut FieldEntry,
+        values: &dyn Fn(Visit) -> Result<()>,
+    ) -> Result<()> {
         let (statistics, mut previous) = (&mut entry.statistics, u32::MAX);
         values(&mut |doc, _| {
             statistics.doc_count += u64::from(std::mem::replace(&mut previous, doc) != doc);
