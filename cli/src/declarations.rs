@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use trommel::{Analyzer, Field, Kind, Schema, Value};
 
 use crate::exit::Usage;
+use crate::input::{ID, is_id};
 
 /// What the fields of a file hold. Without a flag a string or cell is text, and a JSON number is a float.
 #[derive(clap::Args, Default, PartialEq)]
@@ -100,6 +101,12 @@ impl Declarations<'_> {
             bail!(Usage(format!("the field \"{name}\" cannot be both --not-stored and --stored-only")));
         }
         Ok(())
+    }
+
+    /// What cannot wait until an index has been made: how it keeps ids.
+    pub fn first_schema(&self) -> Schema {
+        let is_stored_only = self.layout.stored_only.iter().any(|name| is_id(name));
+        if is_stored_only { Schema::new().with(Field::keyword(ID).stored_only()) } else { Schema::new() }
     }
 
     /// The settings that belong to no one field.

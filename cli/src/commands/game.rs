@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use trommel::{Field, Query, Schema, Search, Snapshot, Sort};
 
 use crate::arguments::Threads;
@@ -54,8 +54,10 @@ fn index(path: &Path, threads: &Threads) -> Result<()> {
         .with(Field::keyword("id").stored_only())
         .with(Field::text("text").not_stored())
         .with(Field::integer(SORT_FIELD).not_stored());
-    let writer =
-        open::options().schema(schema).open_or_create(path)?.writer_with(threads.writer().auto_merge(false))?;
+    let index = open::options().schema(schema).open_or_create(path)?;
+    let writer = index.writer_with(threads.writer().auto_merge(false))?;
+    // Ids that are only stored replace nothing, so a second run would double every count.
+    ensure!(index.refresh()?.max_doc() == 0, "{} has documents already; remove it first", path.display());
     let options = ReadOptions { format: Some(Format::Json), ..ReadOptions::default() };
     let mut reader = Reader::new(&options, Expected::default());
     reader.read(&["-".into()], Some("Indexing"), |record| Ok(writer.add_document(&record.document)?))?;

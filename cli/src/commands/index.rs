@@ -64,7 +64,7 @@ impl Args {
         let existed = self.index.exists();
         let was_vacant = !existed || fs::read_dir(&self.index).is_ok_and(|mut entries| entries.next().is_none());
         // The flags' settings join the index only with the commit, so a run that is killed leaves none behind.
-        open::options().open_or_create(&self.index)?;
+        open::options().schema(declarations.first_schema()).open_or_create(&self.index)?;
         let index = open::options().schema(declarations.schema()).open(&self.index)?;
         let mut options = self.threads.writer().auto_merge(!self.no_merge);
         if let Some(mebibytes) = self.memory {

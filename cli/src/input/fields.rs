@@ -89,6 +89,11 @@ impl Fields {
         self.targets.iter().map(|target| target.name.as_str()).chain(joined).filter(|name| seen.insert(*name)).collect()
     }
 
+    /// Whether some field's values have to show how they are spelt.
+    pub fn has_numbers_or_dates(&self) -> bool {
+        self.known.iter().any(|(_, kind)| matches!(kind, Some(Kind::Integer | Kind::Float | Kind::Date)))
+    }
+
     /// Whether a flag or the index has a field of this name, in any letter case.
     pub fn expects(&self, name: &str) -> bool {
         self.known_as(name).is_some() || name.eq_ignore_ascii_case(TEXT)
@@ -212,6 +217,7 @@ impl Fields {
     }
 }
 
-fn is_id(name: &str) -> bool {
+/// Whether a field of this name holds ids.
+pub fn is_id(name: &str) -> bool {
     name == ID || name == "_id"
 }

@@ -11,6 +11,7 @@ use super::layout;
 use super::options::Format;
 use super::text::LABEL_PREFIX;
 use super::window::Window;
+use crate::open;
 
 pub struct File {
     pub path: PathBuf,
@@ -20,7 +21,7 @@ pub struct File {
     in_folder: Option<Vec<String>>,
 }
 
-/// Puts the files of each folder, in order of name and without hidden ones, in the folder's place.
+/// Puts the files of each folder, in order of name and without hidden ones or indexes, in the folder's place.
 pub fn list(paths: &[PathBuf]) -> Result<Vec<File>> {
     let mut files = Vec::new();
     for path in paths {
@@ -39,7 +40,9 @@ pub fn list(paths: &[PathBuf]) -> Result<Vec<File>> {
 fn list_folder(folder: &Path, files: &mut Vec<File>) -> Result<()> {
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || ["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name))
+        let is_hidden = name.starts_with('.') || ["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name);
+        let is_index = || entry.file_type().is_dir() && !matches!(open::index_if_any(entry.path()), Ok(None));
+        entry.depth() == 0 || !(is_hidden || is_index())
     };
     let whole_path = folder.canonicalize()?;
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {

@@ -82,7 +82,7 @@ impl Json {
             let cut_short = error.is_eof() || self.window.unread().last().is_some_and(|last| b"+-.eE".contains(last));
             if !(cut_short && self.window.extend()?) {
                 self.line += error.line().saturating_sub(1) as u64;
-                bail!("not JSON: {}", without_place(&error.to_string()));
+                bail!("not JSON: {}", describe(&error, self.window.unread()));
             }
         };
         parse(self.window.take(length)?)
@@ -104,7 +104,15 @@ fn parse(json: &str) -> Result<Document> {
     Document::from_json(json).map_err(|error| anyhow!(error.to_string().replace(" at line 1 column ", " at column ")))
 }
 
-/// The parser counts lines from the start of the object, and not of the file.
-fn without_place(message: &str) -> &str {
-    message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause)
+/// The parser counts lines and columns from the start of `json`, so the text itself shows the place.
+fn describe(error: &serde_json::Error, json: &[u8]) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let line = json.split(|&byte| byte == b'\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    if error.is_eof() {
+        cause.to_owned()
+    } else {
+        format!("{cause} at {:?}", String::from_utf8_lossy(&rest[..rest.len().min(24)]))
+    }
 }

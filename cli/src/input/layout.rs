@@ -9,8 +9,7 @@ const SAMPLE_ROWS: usize = 30;
 pub fn sample(window: &Window, separator: u8, quoting: bool) -> Vec<Cells> {
     let (mut preview, mut cells, mut rows) = (window.preview(), Cells::default(), Vec::new());
     while rows.len() < SAMPLE_ROWS && cells.read(&mut preview, separator, quoting).unwrap_or(false) {
-        let cut_short = preview.unread().is_empty() && !window.is_last();
-        if !cells.is_blank() && (rows.is_empty() || !cut_short) {
+        if !cells.is_blank() {
             rows.push(cells.clone());
         }
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use trommel::Document;
 
 use super::bytes::{self, name_of};
 use super::fields::{Expected, Fields};
@@ -14,7 +15,9 @@ use super::records::{Record, Records};
 use super::table::Table;
 use super::text::{Lines, WholeFile};
 use super::window::Window;
-use crate::output::Progress;
+use crate::output::{self, Progress};
+
+const RECORDS_AHEAD: usize = 1000;
 
 /// Reads users' files. What one file shows about spellings holds for the next.
 pub struct Reader<'o> {
@@ -39,7 +42,7 @@ impl<'o> Reader<'o> {
         let files = files::list(paths)?;
         let total = files.iter().map(|file| file.bytes).sum();
         let progress = Arc::new(doing.map_or_else(Progress::hidden, |doing| Progress::bytes(doing, total)));
-        let mut count = 0;
+        let (mut count, mut doubts) = (0, Vec::new());
         for file in &files {
             let mut records = self.open(file, &progress).with_context(|| name_of(&file.path))?;
             let mut take_all = || -> Result<()> {
@@ -53,7 +56,10 @@ impl<'o> Reader<'o> {
                 Some(line) => format!("{}, line {line}", name_of(&file.path)),
                 None => name_of(&file.path),
             })?;
+            doubts.extend(records.doubt().map(|doubt| format!("{}, {doubt}", name_of(&file.path))));
         }
+        drop(progress);
+        doubts.iter().for_each(|doubt| output::note(doubt));
         Ok(count)
     }
 
@@ -62,22 +68,38 @@ impl<'o> Reader<'o> {
         self.fields.names()
     }
 
-    fn open(&self, file: &File, progress: &Arc<Progress>) -> Result<Box<dyn Records + 'o>> {
+    fn open(&mut self, file: &File, progress: &Arc<Progress>) -> Result<Box<dyn Records + 'o>> {
         let options = self.options;
         let window = Window::new(bytes::open_text(&file.path, options.encoding, progress)?)?;
         let is_table = options.separator.is_some() || options.header_line.is_some() || !options.columns.is_empty();
-        let format = match (options.format, file.format(&window, &self.fields, self.plain_lines)) {
-            (Some(format), _) => format,
-            (None, Err(_) | Ok(Format::Lines | Format::Fasttext)) if is_table => Format::Csv,
-            (None, found) => found?,
+        let format = match options.format.map_or_else(|| file.format(&window, &self.fields, self.plain_lines), Ok) {
+            Err(_) | Ok(Format::Lines | Format::Fasttext) if is_table && options.format.is_none() => Format::Csv,
+            found => found?,
         };
-        Ok(match format {
-            Format::Json => Box::new(Json::new(window)),
-            Format::Csv => Box::new(Table::new(window, b',', options)),
-            Format::Tsv => Box::new(Table::new(window, b'\t', options)),
-            Format::Fasttext => Box::new(Lines::new(window, true)),
-            Format::Lines => Box::new(Lines::new(window, false)),
-            Format::Text => Box::new(WholeFile::new(window, file.id(), file.label())),
-        })
+        let records = |window| -> Box<dyn Records + 'o> {
+            match format {
+                Format::Json => Box::new(Json::new(window)),
+                Format::Csv => Box::new(Table::new(window, b',', options)),
+                Format::Tsv => Box::new(Table::new(window, b'\t', options)),
+                Format::Fasttext => Box::new(Lines::new(window, true)),
+                Format::Lines => Box::new(Lines::new(window, false)),
+                Format::Text => Box::new(WholeFile::new(window, file.id(), file.label())),
+            }
+        };
+        if self.fields.has_numbers_or_dates() && matches!(format, Format::Json | Format::Csv | Format::Tsv) {
+            self.look_ahead(&mut *records(window.preview()));
+        }
+        Ok(records(window))
+    }
+
+    /// Lets a 31/01/2026 further down settle a 01/02/2026 at the top. Real errors come again in the real reading.
+    fn look_ahead(&mut self, records: &mut dyn Records) {
+        for _ in 0..RECORDS_AHEAD {
+            if let Ok(None) = records.next(&mut self.fields) {
+                break;
+            }
+        }
+        // Drops what a refused record left to be joined.
+        self.fields.finish(&mut Document::new());
     }
 }

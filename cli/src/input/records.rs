@@ -26,4 +26,9 @@ pub trait Records {
 
     /// The line on which the latest record, or the latest failure, started. A file that is one text has none.
     fn line(&self) -> Option<u64>;
+
+    /// Once the file has ended: a place where it may not have been read as it was meant.
+    fn doubt(&self) -> Option<String> {
+        None
+    }
 }

@@ -21,13 +21,15 @@ pub struct Table<'o> {
     header_line: u64,
     cells: Cells,
     line: u64,
+    /// The line of the latest row, if that starts like a row of totals.
+    totals_line: Option<u64>,
 }
 
 impl<'o> Table<'o> {
     /// `usual` is the separator that the file's name suggests.
     pub fn new(window: Window, usual: u8, options: &'o ReadOptions) -> Self {
         let (headings, slots, cells) = Default::default();
-        Self { window, options, separator: usual, headings, slots, header_line: 0, cells, line: 1 }
+        Self { window, options, separator: usual, headings, slots, header_line: 0, cells, line: 1, totals_line: None }
     }
 
     fn read_header(&mut self, fields: &mut Fields) -> Result<()> {
@@ -123,6 +125,9 @@ impl Records for Table<'_> {
             "the row has {found} of the table's {wanted} cells; put quotes around cells that hold a line break, \
              or pass --short-rows if the others are just empty"
         );
+        let is_total =
+            |cell: &str| ["total", "totals", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(cell));
+        self.totals_line = self.cells.iter().find(|cell| !cell.is_empty()).is_some_and(is_total).then_some(self.line);
         let mut document = Document::new();
         for (column, cell) in self.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             match self.slots.get(column) {
@@ -138,5 +143,9 @@ impl Records for Table<'_> {
 
     fn line(&self) -> Option<u64> {
         Some(self.line)
+    }
+
+    fn doubt(&self) -> Option<String> {
+        self.totals_line.map(|line| format!("line {line}: this looks like a row of totals, and was read as a document"))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use anyhow::{Result, anyhow, ensure};
-use memchr::{memchr2, memchr2_iter};
+use memchr::{memchr2, memchr2_iter, memrchr2};
 use trommel::limits;
 
 use super::bytes::Stream;
@@ -34,19 +34,16 @@ impl Window {
         &self.buffer[self.start..]
     }
 
-    /// Whether nothing follows [`unread`](Self::unread).
-    pub fn is_last(&self) -> bool {
-        self.ended
-    }
-
     /// The number of the line that [`unread`](Self::unread) starts on.
     pub fn line(&self) -> u64 {
         self.line
     }
 
-    /// Another window on just the unread bytes, to look ahead in.
+    /// Another window on the whole lines among the unread bytes, to look ahead in. A first line is there even if it
+    /// is cut short.
     pub fn preview(&self) -> Self {
-        let buffer = self.unread().to_vec();
+        let last_end = memrchr2(b'\n', b'\r', self.unread()).filter(|_| !self.ended);
+        let buffer = self.unread()[..last_end.unwrap_or(self.unread().len())].to_vec();
         Self { stream: Box::new(std::io::empty()), buffer, start: 0, ended: true, line: self.line }
     }
 

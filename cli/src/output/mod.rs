@@ -1,6 +1,7 @@
 //! Printing for people and for programs. Colours come from `console::style`, which honours `NO_COLOR` and pipes.
 
 mod file;
+mod json;
 mod progress;
 mod table;
 mod text;
@@ -13,9 +14,9 @@ use anyhow::Result;
 use clap::builder::StyledStr;
 use clap::builder::styling::AnsiColor;
 use console::style;
-use serde::Serialize;
 
 pub use file::write_file;
+pub use json::json_line;
 pub use progress::Progress;
 pub use table::{Align, Table};
 pub use text::{printable, printable_lines, shortened};
@@ -28,12 +29,6 @@ pub fn print(write: impl FnOnce(&mut Out) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     write(&mut out)?;
     Ok(out.flush()?)
-}
-
-/// Writes one line of JSON.
-pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b"\n")
 }
 
 /// Tells the user something on standard error, where it does not mix with results.

@@ -20,7 +20,7 @@ pub fn shortened(text: &str, width: usize) -> String {
 }
 
 /// Whether a terminal would act on the character: move the cursor, start an escape sequence or reorder the line.
-fn is_control(character: char) -> bool {
+pub fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -17,7 +17,7 @@ fn a_test_file_gives_the_figures() {
         assert!(
             ["accuracy", "macro_f1", "train_seconds", "classify_seconds"].iter().all(|name| figures[name].is_f64())
         );
-        assert!(scratch.read("r.html").contains("&lt;script&gt;app"));
+        assert!(scratch.read("r.html").contains("&#60;script&#62;app"));
     }
     assert!(scratch.ok("evaluate t.csv --test test.csv").contains("billing  technical      1"));
 }

@@ -132,6 +132,7 @@ fn sub_folders_are_labels() {
     scratch.write("mail/ham/old/2", "Lunch?");
     scratch.write("mail/ham/.DS_Store", [0xFF]);
     scratch.write("mail/more.jsonl", r#"{"id": "3", "contents": "x"}"#);
+    scratch.ok("index mail/inside.idx mail");
     scratch.ok("index idx mail");
     let wanted = json!([
         {"id": "mail/ham/old/2", "label": "ham", "text": "Lunch?"},
@@ -155,6 +156,9 @@ fn dates_numbers_and_truth_values_may_be_spelt_in_common_ways() {
     let flags = "--date day --float price --integer count --bool paid";
     let wanted = json!([{"day": "2026-01-31", "price": -1234.5, "count": 1200, "paid": true}, {"paid": false}]);
     assert_eq!(read("t.csv", "day;price;count;paid\n31.01.2026;-1.234,5;1 200;Yes\nNaT;n/a;;no\n", flags), wanted);
+    let settled_later =
+        read("t.csv", "day,price\n01/02/2026,1\n31/01/2026,\"1,234\"\n,0.5\n", "--date day --float price");
+    assert_eq!((&settled_later[0]["day"], &settled_later[1]["price"]), (&json!("2026-02-01"), &json!(1234)));
     let nested = r#"{"a": {"days": ["31 Jan 2026"]}}"#;
     assert_eq!(read("t.jsonl", nested, "--date a.days"), json!([{"a": {"days": ["2026-01-31"]}}]));
 }
@@ -185,6 +189,12 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
         refused("t.csv", contents, kinds, &[line, flag]);
         assert_eq!(read("t.csv", contents, &format!("{kinds} {flag}")), wanted);
     }
+}
+
+#[test]
+fn a_row_of_totals_is_pointed_out() {
+    let output = Scratch::with("t.csv", "item,price\npen,2\nTotal,2\n\n").run("index idx t.csv", "");
+    assert!(String::from_utf8(output.stderr).unwrap().contains("t.csv, line 3: this looks like a row of totals"));
 }
 
 #[test]

@@ -20,6 +20,11 @@ fn every_command_is_answered_in_order() {
 }
 
 #[test]
+fn the_corpus_is_not_added_twice() {
+    indexed().fails("game index idx", 1, &["already"]);
+}
+
+#[test]
 fn an_answer_comes_before_the_next_request() {
     let scratch = indexed();
     let mut server = scratch.command("game serve idx").spawn().unwrap();

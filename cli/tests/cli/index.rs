@@ -58,6 +58,11 @@ fn flags_decide_what_is_kept() {
 }
 
 #[test]
+fn ids_that_are_only_stored_replace_nothing() {
+    assert_eq!(indexed("--stored-only id").json("index idx t.csv")["total"], 18);
+}
+
+#[test]
 fn a_strict_index_refuses_other_fields_later_too() {
     let scratch = indexed("--strict --text text");
     scratch.write("more.csv", "id,txet\n1,a\n");

@@ -19,6 +19,7 @@ fn control_characters_in_users_text_never_reach_the_output() {
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(printed.contains('␛') && !printed.contains(['\x1B', '\x07', '\u{9B}']), "{arguments}: {printed:?}");
     }
+    assert!(scratch.ok("search idx word --json").contains(r#""word \u001b]0;x\u0007 \u009b""#));
 }
 
 #[test]
