@@ -13,7 +13,7 @@ mod snapshot;
 pub use analysis::*;
 pub use error::{Error, Result};
 pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
-pub use index::{Index, IndexOptions, InvertedDocuments, Writer, WriterOptions};
+pub use index::{CheckReport, Index, IndexOptions, InvertedDocuments, Loss, SalvageReport, Writer, WriterOptions};
 pub use model::*;
 pub use query::*;
 pub use search::*;

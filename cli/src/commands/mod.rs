@@ -1,5 +1,6 @@
 //! The commands. Each module has an `Args` that holds its arguments and runs it.
 
+mod check;
 mod classify;
 mod completions;
 mod delete;
@@ -32,6 +33,7 @@ pub enum Cli {
     Evaluate(evaluate::Args),
     Delete(delete::Args),
     Merge(merge::Args),
+    Check(check::Args),
     Run(lab::run::Args),
     Inspect(lab::inspect::Args),
     Recode(lab::recode::Args),
@@ -57,6 +59,7 @@ impl Cli {
             Self::Evaluate(args) => args.run(),
             Self::Delete(args) => args.run(),
             Self::Merge(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Game(args) => args.run(),
             Self::Completions(args) => args.run(Self::command()),
         }

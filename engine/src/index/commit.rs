@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use trommel_segment_format::{self as format, Deletions, DocSet, Segment, new_identity};
 
-use super::files::{FileName, Files};
+use super::files::{FileName, Files, content_of};
 use super::manifest::{Manifest, SegmentRecord};
 use crate::snapshot::OpenSegment;
 use crate::{Result, Schema, Snapshot, limits};
@@ -27,26 +27,43 @@ impl SegmentEntry {
     }
 
     /// Opens the files of `record`, but for those that `known` has open.
-    fn load(files: &Files, record: &SegmentRecord, known: &[Self]) -> Result<Self> {
-        let (storage, name) = (&*files.storage, FileName::Segment(record.identity).text());
-        let segment = match known.iter().find(|entry| entry.identity == record.identity) {
-            Some(entry) if entry.deletions_identity == record.deletions => return Ok(entry.clone()),
-            Some(entry) => entry.segment.clone(),
-            None => Arc::new(Segment::open(storage, &name, record.identity, &files.codecs)?),
-        };
+    fn load(files: &Files, record: &SegmentRecord, schema: &Schema, known: &[Self]) -> Result<Self> {
+        match known.iter().find(|entry| entry.identity == record.identity) {
+            Some(entry) if entry.deletions_identity == record.deletions => Ok(entry.clone()),
+            Some(entry) => entry.with_deletions(files, record),
+            None => Self::open(files, record, schema)?.with_deletions(files, record),
+        }
+    }
+
+    /// Opens the segment of `record`, without its deletions.
+    pub fn open(files: &Files, record: &SegmentRecord, schema: &Schema) -> Result<Self> {
+        let name = FileName::Segment(record.identity).text();
+        let segment = Segment::open(&*files.storage, &name, record.identity, &files.codecs)?;
         if segment.byte_len() != record.bytes {
             let offset = segment.byte_len().min(record.bytes);
-            return Err(format::Error::Corrupt { file: storage.path(&name), section: "footer", offset }.into());
+            return Err(format::Error::Corrupt { file: segment.path().to_owned(), section: "footer", offset }.into());
         }
-        let read =
-            |identity| Deletions::read(storage, &FileName::Deletions(identity).text(), identity, segment.doc_count());
+        if !segment.fields().all(|field| schema.by_id(field.number).and_then(content_of) == Some(field.content)) {
+            return Err(segment.corrupt("directory").into());
+        }
+        Ok(Self::new(record.identity, Arc::new(segment)))
+    }
+
+    /// The same segment, with the deletions of `record`.
+    pub fn with_deletions(&self, files: &Files, record: &SegmentRecord) -> Result<Self> {
+        let (storage, doc_count) = (&*files.storage, self.segment.doc_count());
+        let read = |identity| Deletions::read(storage, &FileName::Deletions(identity).text(), identity, doc_count);
         let deletions = record.deletions.map(read).transpose()?.map(Arc::new);
-        Ok(Self { deletions, deletions_identity: record.deletions, ..Self::new(record.identity, segment) })
+        Ok(Self { deletions, deletions_identity: record.deletions, ..Self::new(self.identity, self.segment.clone()) })
+    }
+
+    pub fn is_deleted(&self, doc: u32) -> bool {
+        self.deletions.as_ref().is_some_and(|deletions| deletions.contains(doc))
     }
 
     /// Deletes `doc`, and says whether it was live.
     pub fn delete(&mut self, doc: u32) -> bool {
-        if self.deletions.as_ref().is_some_and(|deletions| deletions.contains(doc)) {
+        if self.is_deleted(doc) {
             return false;
         }
         self.open.take();
@@ -60,6 +77,10 @@ impl SegmentEntry {
 
     pub fn deleted_count(&self) -> u32 {
         self.deletions.as_ref().map_or(0, |deletions| deletions.count())
+    }
+
+    pub fn live_count(&self) -> u32 {
+        self.segment.doc_count() - self.deleted_count()
     }
 
     /// The live documents, unless all are.
@@ -81,6 +102,7 @@ impl SegmentEntry {
         Ok(SegmentRecord {
             identity: self.identity,
             bytes: self.segment.byte_len(),
+            live: self.live_count(),
             deletions: self.deletions_identity,
         })
     }
@@ -121,7 +143,7 @@ impl Commit {
     ) -> Result<Arc<Self>> {
         let manifest = Manifest::parse(files, bytes)?;
         let schema = Arc::new(prepare(manifest.schema)?);
-        let segments = manifest.segments.iter().map(|record| SegmentEntry::load(files, record, known));
+        let segments = manifest.segments.iter().map(|record| SegmentEntry::load(files, record, &schema, known));
         let segments = segments.collect::<Result<Vec<_>>>()?;
         if max_doc(&segments) > limits::DOCUMENTS {
             return Err(Manifest::corrupt(files));

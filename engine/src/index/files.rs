@@ -6,7 +6,7 @@ use std::sync::Arc;
 use trommel_segment_format::{BlockCodec, Codec, Content, FieldLayout, Segment, SegmentWriter, Storage, new_identity};
 
 use super::commit::SegmentEntry;
-use crate::{Kind, Result, Schema};
+use crate::{Field, Kind, Result, Schema};
 
 /// The name of a file that is written once. Its identity is random, so no name is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,16 +89,21 @@ impl Files {
     }
 
     fn layouts(&self, schema: &Schema) -> Result<Vec<FieldLayout>> {
-        let indexed = (0..).zip(schema.fields()).filter(|(_, field)| field.is_indexed());
-        let layouts = indexed.map(|(number, field)| {
-            let content = match field.kind() {
-                Kind::Text if field.has_positions() => Content::Text,
-                Kind::Text => Content::TextWithoutPositions,
-                Kind::Keyword => Content::Keywords,
-                Kind::Integer | Kind::Float | Kind::Bool | Kind::Date => Content::Numbers,
-            };
+        let indexed =
+            (0..).zip(schema.fields()).filter_map(|(number, field)| Some((number, field, content_of(field)?)));
+        let layout = |(number, field, content): (u32, &Field, Content)| {
             Ok(FieldLayout { number, content, codec: self.codec(field.codec())? })
-        });
-        layouts.collect()
+        };
+        indexed.map(layout).collect()
     }
+}
+
+/// What a segment holds of `field` beside its stored values, if anything.
+pub(super) fn content_of(field: &Field) -> Option<Content> {
+    field.is_indexed().then(|| match field.kind() {
+        Kind::Text if field.has_positions() => Content::Text,
+        Kind::Text => Content::TextWithoutPositions,
+        Kind::Keyword => Content::Keywords,
+        Kind::Integer | Kind::Float | Kind::Bool | Kind::Date => Content::Numbers,
+    })
 }

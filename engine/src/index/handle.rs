@@ -10,9 +10,9 @@ use super::commit::Commit;
 use super::files::Files;
 use super::manifest::Manifest;
 use super::options::{IndexOptions, WriterOptions};
-use super::reconcile::{analyzers_of, with_declared};
+use super::reconcile::with_declared;
 use super::writer::Writer;
-use crate::{Error, Hit, Query, Result, Schema, Snapshot};
+use crate::{Error, Hit, Query, Result, Snapshot};
 
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 /// How long to wait for another process that is making the same index.
@@ -181,15 +181,11 @@ fn pause(files: &Files, started: Instant, patience: Duration) -> Result<()> {
 
 /// Opens the latest commit, keeping what it shares with `previous`.
 fn load_latest(files: &Files, options: &IndexOptions, previous: Option<&Arc<Commit>>) -> Result<Arc<Commit>> {
-    let read = || Manifest::read(files)?.ok_or_else(|| Error::NoIndex(files.folder()));
-    let prepare = |mut saved: Schema| {
-        let schemas = options.schema.iter().chain(previous.map(|commit| &*commit.schema));
-        saved.bind_analyzers(
-            &options.analyzers.iter().cloned().chain(schemas.flat_map(analyzers_of)).collect::<Vec<_>>(),
-        )?;
-        options.schema.iter().try_fold(saved, with_declared)
+    let prepare = |saved| {
+        let bound = options.bound(saved, previous.map(|commit| &*commit.schema))?;
+        options.schema.iter().try_fold(bound, with_declared)
     };
-    let mut bytes = read()?;
+    let mut bytes = Manifest::read_existing(files)?;
     if let Some(previous) = previous.filter(|previous| previous.manifest == bytes) {
         return Ok(previous.clone());
     }
@@ -199,8 +195,7 @@ fn load_latest(files: &Files, options: &IndexOptions, previous: Option<&Arc<Comm
             Err(error) => error,
         };
         // A writer removes files only after it has replaced the manifest that names them.
-        let newer = read()?;
-        if newer == std::mem::replace(&mut bytes, newer.clone()) {
+        if !Manifest::reread(files, &mut bytes)? {
             return Err(error);
         }
     }

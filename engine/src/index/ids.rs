@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use trommel_segment_format::BLOCK;
+use trommel_segment_format::{BLOCK, Segment};
 
 use super::commit::SegmentEntry;
 use crate::Result;
@@ -22,6 +22,18 @@ pub(super) fn delete_id(segments: &mut [SegmentEntry], id: &[u8]) -> Result<bool
         return Ok(entry.delete(docs[count - 1]));
     }
     Ok(false)
+}
+
+/// The documents of a segment whose id a later one of it has too.
+pub(super) fn superseded(segment: &Segment) -> Result<Vec<u32>> {
+    let (mut ids, mut docs) = (segment.field(0).terms(), Vec::new());
+    while ids.advance()? {
+        if ids.info()?.doc_freq > 1 {
+            ids.postings()?.for_each(|doc, _| docs.push(doc))?;
+            docs.pop();
+        }
+    }
+    Ok(docs)
 }
 
 /// The live documents of the buffer, by id.

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use trommel_segment_format::{self as format, new_identity, seal, unseal};
 
@@ -20,10 +21,13 @@ pub(super) struct Manifest {
     pub segments: Vec<SegmentRecord>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct SegmentRecord {
     pub identity: u64,
     pub bytes: u64,
+    /// How many documents are not deleted, which says what is lost if a file is.
+    #[serde(default)]
+    pub live: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deletions: Option<u64>,
 }
@@ -48,9 +52,20 @@ impl Manifest {
         Ok(Some(read.map_err(storage.failed("read", NAME))?))
     }
 
+    pub fn read_existing(files: &Files) -> Result<Vec<u8>> {
+        Self::read(files)?.ok_or_else(|| Error::NoIndex(files.folder()))
+    }
+
+    /// Reads the manifest into `bytes` again, and says whether it has changed.
+    pub fn reread(files: &Files, bytes: &mut Vec<u8>) -> Result<bool> {
+        Ok(std::mem::replace(bytes, Self::read_existing(files)?) != *bytes)
+    }
+
     pub fn parse(files: &Files, bytes: &[u8]) -> Result<Self> {
         let json = unseal(&files.storage.path(NAME), MAGIC, IDENTITY, bytes)?;
-        serde_json::from_slice(json).map_err(|_| Self::corrupt(files))
+        let manifest: Self = serde_json::from_slice(json).map_err(|_| Self::corrupt(files))?;
+        let identities: HashSet<u64> = manifest.segments.iter().map(|record| record.identity).collect();
+        if identities.len() == manifest.segments.len() { Ok(manifest) } else { Err(Self::corrupt(files)) }
     }
 
     pub fn corrupt(files: &Files) -> Error {

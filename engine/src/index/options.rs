@@ -9,6 +9,7 @@ use trommel_segment_format::{self as format, BlockCodec, FolderStorage, MemorySt
 
 use super::files::Files;
 use super::handle::Index;
+use super::reconcile::analyzers_of;
 use crate::{Analyzer, Error, Result, Schema};
 
 /// How to open an [`Index`].
@@ -22,7 +23,7 @@ use crate::{Analyzer, Error, Result, Schema};
 #[derive(Clone, Default)]
 pub struct IndexOptions {
     pub(super) schema: Option<Schema>,
-    pub(super) analyzers: Vec<Analyzer>,
+    analyzers: Vec<Analyzer>,
     codecs: Vec<Arc<dyn BlockCodec>>,
 }
 
@@ -52,15 +53,13 @@ impl IndexOptions {
 
     /// Opens the index in a folder, writing nothing.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Index> {
-        let path = path.as_ref();
-        self.open_in(Arc::new(FolderStorage::new(path).map_err(failed("open", path))?))
+        self.open_in(folder_storage(path.as_ref())?)
     }
 
     /// Opens the index in a folder, after making an empty one if there is none.
     pub fn open_or_create(&self, path: impl AsRef<Path>) -> Result<Index> {
-        let path = path.as_ref();
         self.check_schema()?;
-        self.open_or_create_in(Arc::new(FolderStorage::create(path).map_err(failed("create", path))?))
+        self.open_or_create_in(new_folder_storage(path.as_ref())?)
     }
 
     /// Makes an empty index that lasts as long as the program holds it.
@@ -84,9 +83,25 @@ impl IndexOptions {
         self.schema.iter().try_for_each(Schema::check)
     }
 
+    /// A saved schema whose custom analysers have their code back, from these options or from `previous`.
+    pub(super) fn bound(&self, mut saved: Schema, previous: Option<&Schema>) -> Result<Schema> {
+        let of_schemas = self.schema.iter().chain(previous).flat_map(analyzers_of);
+        saved.bind_analyzers(&self.analyzers.iter().cloned().chain(of_schemas).collect::<Vec<_>>())?;
+        Ok(saved)
+    }
+
     pub(super) fn files(&self, storage: Arc<dyn Storage>) -> Files {
         Files { storage, codecs: self.codecs.clone() }
     }
+}
+
+pub(super) fn folder_storage(path: &Path) -> Result<Arc<dyn Storage>> {
+    Ok(Arc::new(FolderStorage::new(path).map_err(failed("open", path))?))
+}
+
+/// Makes the folder if it is missing.
+pub(super) fn new_folder_storage(path: &Path) -> Result<Arc<dyn Storage>> {
+    Ok(Arc::new(FolderStorage::create(path).map_err(failed("create", path))?))
 }
 
 fn failed(action: &'static str, folder: &Path) -> impl FnOnce(std::io::Error) -> Error {

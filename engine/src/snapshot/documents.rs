@@ -67,8 +67,13 @@ impl Snapshot {
 impl SegmentView {
     /// Visits the number and the stored fields of each visible document, in order.
     pub fn for_each_document(&self, mut visit: impl FnMut(u32, Document) -> Result<()>) -> Result<()> {
+        self.documents().try_for_each(|(doc, document)| visit(doc, document?))
+    }
+
+    /// Each visible document with its number. It carries on past those that cannot be read.
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (u32, Result<Document>)> {
         let mut reader = DocumentReader::new(self);
-        self.docs().try_for_each(|doc| visit(doc, reader.document(doc)?))
+        self.docs().map(move |doc| (doc, reader.document(doc)))
     }
 }
 

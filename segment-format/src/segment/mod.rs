@@ -1,5 +1,6 @@
 //! A segment: one write-once file that holds some documents and all that is indexed of them.
 
+mod check;
 mod directory;
 mod reader;
 mod sources;

@@ -103,16 +103,17 @@ impl Source<'_> {
         let Segment { file, directory } = source.segment;
         let (mut buffer, mut ranges, mut rewritten) = (Vec::new(), Vec::new(), Vec::new());
         let (mut next, mut unreleased) = (0, 0);
-        while next < directory.doc_count {
-            let block = directory.stored.block_of(file, next)?;
-            if block.docs.start != next || block.docs.end > directory.doc_count {
+        // A block with nothing to keep is not read, so what is intact can be copied from around a damaged one.
+        while let Some(first_kept) = (next..directory.doc_count).find(|&doc| map.get(doc).is_some()) {
+            let block = directory.stored.block_of(file, first_kept)?;
+            if block.docs.start < next || block.docs.end > directory.doc_count {
                 return Err(block.corrupt());
             }
             next = block.docs.end;
             let kept = block.docs.clone().filter(|&doc| map.get(doc).is_some()).count();
             if kept == block.docs.len() && block.is_full() && source.renumbering.is_none() {
                 out.copy_block(block.bytes, kept as u32)?;
-            } else if kept > 0 {
+            } else {
                 block.decompress(&mut buffer, &mut ranges)?;
                 for (_, range) in block.docs.clone().zip(&ranges).filter(|&(doc, _)| map.get(doc).is_some()) {
                     let mut document = &buffer[range.clone()];

@@ -1,0 +1,114 @@
+//! Checks that the parts of a field agree with each other, which a checksum cannot show.
+
+use super::directory::{Content, FieldStatistics};
+use super::reader::{FieldReader, TermCursor};
+use crate::Result;
+use crate::lanes::{BLOCK, first_lanes};
+use crate::lengths::length_code;
+use crate::postings::{Bounds, Postings};
+
+impl FieldReader<'_> {
+    /// Reads all of the field, and gives the first part that is damaged or contradicts another.
+    pub fn check(&self) -> Result<()> {
+        let outcome = self.check_terms().and_then(|sums| match self.content().is_text() {
+            true => self.check_lengths(&sums),
+            false => self.check_column(&sums),
+        });
+        self.segment.file.release();
+        outcome
+    }
+
+    fn require(&self, is_sound: bool, section: &'static str) -> Result<()> {
+        if is_sound { Ok(()) } else { Err(self.segment.corrupt(section)) }
+    }
+
+    /// Gives for each document the sum of its frequencies if this is text, and else of its terms' ordinals plus one.
+    fn check_terms(&self) -> Result<Vec<u32>> {
+        let (mut sums, mut previous) = (vec![0; self.segment.doc_count() as usize], Vec::new());
+        let mut terms = self.terms();
+        while terms.advance()? {
+            let term = terms.text()?.as_bytes();
+            let is_found = self.term(term)?.is_some_and(|found| found.ordinal == terms.ordinal());
+            self.require(is_found && (terms.ordinal() == 0 || *previous < *term), "term dictionary")?;
+            term.clone_into(&mut previous);
+            self.check_postings(&terms, &mut sums)?;
+        }
+        Ok(sums)
+    }
+
+    fn check_postings(&self, term: &TermCursor, sums: &mut [u32]) -> Result<()> {
+        let (mut postings, codes) = (term.postings()?, self.length_codes()?);
+        let (mut docs, mut freqs, mut positions) = ([0; BLOCK], [0; BLOCK], Vec::new());
+        let (mut total_freq, mut previous) = (0, None);
+        for block in 0..postings.block_count() {
+            positions.clear();
+            let count = postings.read_all(block, &mut docs, &mut freqs, Some(&mut positions))?;
+            let (span, mut unread) = (postings.block_span(block), &positions[..]);
+            let bounds = [postings.bounds(), postings.block_bounds(block)];
+            for (&doc, &freq) in docs[..count].iter().zip(&freqs) {
+                let code = codes.get(doc as usize).copied().unwrap_or(1);
+                let is_in_order = previous.replace(doc) < Some(doc) && span.contains(&doc);
+                self.require(is_in_order && bounds.iter().all(|bounds| covers(bounds, freq, code)), "postings")?;
+                if postings.has_positions() {
+                    self.require(unread.split_off(..freq as usize).is_some_and(<[u32]>::is_sorted), "positions")?;
+                }
+                let share = if self.content().is_text() { freq } else { term.ordinal() as u32 + 1 };
+                sums[doc as usize] = sums[doc as usize].wrapping_add(share);
+                total_freq += u64::from(freq);
+            }
+            if postings.block_count() > 1 {
+                self.require(probing_agrees(&mut postings, &docs, &freqs, count)?, "postings")?;
+            }
+        }
+        let has_its_bits = postings.bits().is_none_or(|bits| bits.count_common(bits) == postings.doc_freq());
+        self.require(has_its_bits && total_freq == postings.total_freq(), "postings")
+    }
+
+    fn check_lengths(&self, freq_sums: &[u32]) -> Result<()> {
+        let (lengths, codes, mut totals) = (self.lengths()?, self.length_codes()?, FieldStatistics::default());
+        let mut values = 0;
+        for (doc, (&sum, &code)) in (0..).zip(freq_sums.iter().zip(codes)) {
+            let length = lengths.exact(doc);
+            // Postings that were inverted elsewhere come with lengths of their own, and never with positions.
+            let fits_postings = length == sum || self.content() == Content::TextWithoutPositions;
+            self.require(fits_postings && code == length_code(length), "lengths")?;
+            values += lengths.column().values(doc).len().min(1);
+            totals.doc_count += u64::from(length > 0);
+            totals.token_count += u64::from(length);
+        }
+        self.require(values == lengths.column().value_count(), "lengths")?;
+        self.require(totals == self.statistics(), "directory")
+    }
+
+    fn check_column(&self, ordinal_sums: &[u32]) -> Result<()> {
+        let (column, mut totals) = (self.column()?, FieldStatistics::default());
+        for (doc, &sum) in (0..).zip(ordinal_sums) {
+            let values = || column.values(doc);
+            if self.content() == Content::Keywords {
+                let are_terms = values().all(|ordinal| ordinal < self.term_count() as u64)
+                    && values().is_sorted_by(|ordinal, next| ordinal < next);
+                let own_sum = values().fold(0u32, |sum, ordinal| sum.wrapping_add(ordinal as u32).wrapping_add(1));
+                self.require(are_terms && own_sum == sum, "column")?;
+            }
+            totals.doc_count += u64::from(values().len() > 0);
+            totals.token_count += values().len() as u64;
+        }
+        self.require(totals.token_count == column.value_count() as u64, "column")?;
+        self.require(totals == self.statistics(), "directory")
+    }
+}
+
+/// A bound that is too low would make a pruned search miss the document.
+fn covers(bounds: &Bounds, freq: u32, length_code: u8) -> bool {
+    bounds.pairs().iter().any(|&(most_freq, least_code)| most_freq >= freq as f32 && least_code <= length_code)
+}
+
+/// Whether a block's documents are also found, with the same frequencies, through the skip table or the ranks.
+fn probing_agrees(postings: &mut Postings, docs: &[u32; BLOCK], freqs: &[u32; BLOCK], count: usize) -> Result<bool> {
+    let (lanes, mut probed) = (first_lanes(count), [0; BLOCK]);
+    if postings.probe(docs, lanes)? != lanes {
+        return Ok(false);
+    }
+    postings.freqs(docs, lanes, &mut probed)?;
+    Ok(probed[..count] == freqs[..count])
+}
