@@ -1,4 +1,4 @@
-//! Field lengths: exact in a column, and rounded to one byte for scoring.
+//! Field lengths: rounded to one byte for scoring, with what the rounding took off in a column.
 
 use std::sync::OnceLock;
 
@@ -7,6 +7,7 @@ use crate::column::{Column, ColumnLayout, Visit, is_sparse};
 use crate::container::{Container, ContainerWriter};
 use crate::encoding::{Reader, write_range};
 
+const SECTION: &str = "lengths";
 /// Lengths below this are their own code.
 const EXACT_BELOW: u32 = 24;
 
@@ -27,10 +28,10 @@ pub const fn length_of_code(code: u8) -> u32 {
 
 #[derive(Debug, Default)]
 pub(crate) struct LengthsLayout {
-    /// Empty for a sparse field, whose codes are derived on first use.
+    /// Empty for a sparse field. Its column has whole lengths, and its codes are derived on first use.
     codes: std::ops::Range<usize>,
     derived_codes: OnceLock<Vec<u8>>,
-    exact: ColumnLayout,
+    rest: ColumnLayout,
 }
 
 impl LengthsLayout {
@@ -43,46 +44,46 @@ impl LengthsLayout {
     ) -> Result<Self> {
         let doc_count = codes.len() as u32;
         if is_sparse(count, doc_count) {
-            return Ok(Self { exact: ColumnLayout::write(out, doc_count, replay)?, ..Self::default() });
+            return Ok(Self { rest: ColumnLayout::write(out, doc_count, replay)?, ..Self::default() });
         }
-        let exact = ColumnLayout::write(out, doc_count, &|visit| {
+        let rest = ColumnLayout::write(out, doc_count, &|visit| {
             let mut next = 0;
             replay(&mut |doc, length| {
                 (std::mem::replace(&mut next, doc + 1)..doc).try_for_each(|empty| visit(empty, 0))?;
-                visit(doc, length)
+                visit(doc, length - u64::from(length_of_code(codes[doc as usize])))
             })?;
             (next..doc_count).try_for_each(|empty| visit(empty, 0))
         })?;
-        Ok(Self { codes: out.write(codes)?, exact, ..Self::default() })
+        Ok(Self { codes: out.write(codes)?, rest, ..Self::default() })
     }
 
     pub fn describe(&self, directory: &mut Vec<u8>) {
         write_range(directory, &self.codes);
-        self.exact.describe(directory);
+        self.rest.describe(directory);
     }
 
     pub fn parse(directory: &mut Reader, doc_count: u32) -> Option<Self> {
         let codes = directory.range().filter(|codes| codes.is_empty() || codes.len() == doc_count as usize)?;
-        Some(Self { codes, exact: ColumnLayout::parse(directory, doc_count)?, ..Self::default() })
+        Some(Self { codes, rest: ColumnLayout::parse(directory, doc_count)?, ..Self::default() })
     }
 
     pub fn byte_len(&self) -> usize {
-        self.codes.len() + self.exact.byte_len()
+        self.codes.len() + self.rest.byte_len()
     }
 
     pub fn exact<'a>(&self, file: &'a Container, doc_count: u32) -> Result<Lengths<'a>> {
-        self.exact.open(file, doc_count).map(Lengths)
+        Ok(Lengths { codes: file.read(SECTION, self.codes.clone())?, rest: self.rest.open(file, doc_count)? })
     }
 
     pub fn codes<'a>(&'a self, file: &'a Container, doc_count: u32) -> Result<&'a [u8]> {
         if !self.codes.is_empty() {
-            return file.read("lengths", self.codes.clone());
+            return file.read(SECTION, self.codes.clone());
         }
         if let Some(codes) = self.derived_codes.get() {
             return Ok(codes);
         }
         let mut codes = vec![0; doc_count as usize];
-        self.exact.open(file, doc_count)?.try_for_each(|doc, length| {
+        self.rest.open(file, doc_count)?.try_for_each(|doc, length| {
             codes[doc as usize] = length_code(length as u32);
             Ok(())
         })?;
@@ -92,18 +93,26 @@ impl LengthsLayout {
 
 /// How many tokens each document of a segment has in one text field. The default has 0 for all.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Lengths<'a>(pub(crate) Column<'a>);
+pub struct Lengths<'a> {
+    codes: &'a [u8],
+    rest: Column<'a>,
+}
 
-impl<'a> Lengths<'a> {
+impl Lengths<'_> {
     /// The length of `doc`: 0 if it lacks the field.
     #[inline(always)]
     pub fn exact(&self, doc: u32) -> u32 {
-        self.0.values(doc).next().unwrap_or(0) as u32
+        self.completed(doc, self.rest.values(doc).next().unwrap_or(0))
     }
 
-    /// The lengths as a column, in which a document without the field has 0 or no value.
-    pub fn column(&self) -> Column<'a> {
-        self.0
+    #[inline(always)]
+    fn completed(&self, doc: u32, rest: u64) -> u32 {
+        self.codes.get(doc as usize).map_or(0, |&code| length_of_code(code)).saturating_add(rest as u32)
+    }
+
+    /// Visits each `(document, length)`, in order. A document without the field has 0, or is left out.
+    pub(crate) fn try_for_each(&self, mut visit: impl FnMut(u32, u64) -> Result<()>) -> Result<()> {
+        self.rest.try_for_each(|doc, rest| visit(doc, self.completed(doc, rest).into()))
     }
 }
 

@@ -165,7 +165,7 @@ impl<'s> Builder<'s> {
             Selection::Exists(field) => match self.field(field).content() {
                 Content::Keywords | Content::Numbers => (self.field(field).column()?, vec![0..=u64::MAX]),
                 Content::Text | Content::TextWithoutPositions => {
-                    (self.field(field).lengths()?.column(), vec![1..=u64::MAX])
+                    return Ok(Some(boxed(Set::new(DocSet::where_nonzero(self.field(field).length_codes()?)))));
                 }
             },
         };

@@ -85,11 +85,11 @@ impl Source<'_> {
             Self::Spool { .. } => Ok(()),
             Self::Segment { source, map } => {
                 let field = source.segment.field(source.own_number(field));
-                let column = if is_text { field.lengths()?.column() } else { field.column()? };
-                column.try_for_each(|doc, value| match map.get(doc) {
+                let kept = |doc, value| match map.get(doc) {
                     Some(doc) if value > 0 || !is_text => visit(doc, value),
                     _ => Ok(()),
-                })
+                };
+                if is_text { field.lengths()?.try_for_each(kept) } else { field.column()?.try_for_each(kept) }
             }
         }
     }
