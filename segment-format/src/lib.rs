@@ -19,6 +19,7 @@ mod error;
 mod ints;
 mod lanes;
 mod lengths;
+mod pages;
 mod parallel;
 mod postings;
 mod run;

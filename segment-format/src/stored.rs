@@ -6,6 +6,7 @@ use crate::Result;
 use crate::container::{Container, ContainerWriter};
 use crate::encoding::{Reader, write_counted, write_varint};
 use crate::ints::IntsLayout;
+use crate::pages::Pages;
 
 const SECTION: &str = "stored fields";
 /// A block closes at this size. It is small because fetching one document decompresses its whole block.
@@ -33,7 +34,7 @@ impl StoredBlocks {
         }
     }
 
-    pub fn close_block(&mut self) {
+    fn close_block(&mut self) {
         if self.open_docs > 0 {
             write_varint(&mut self.bytes, self.open.len() as u64);
             self.bytes.extend(lz4_flex::block::compress(&self.open));
@@ -42,6 +43,21 @@ impl StoredBlocks {
         }
     }
 
+    /// Gives all blocks, and starts again with none.
+    pub fn finish(&mut self) -> FinishedBlocks {
+        self.close_block();
+        let bytes = Pages::copy_of(&self.bytes);
+        self.bytes.clear();
+        FinishedBlocks { bytes, blocks: std::mem::take(&mut self.blocks) }
+    }
+}
+
+pub(crate) struct FinishedBlocks {
+    bytes: Pages<u8>,
+    blocks: Vec<(usize, u32)>,
+}
+
+impl FinishedBlocks {
     pub fn memory(&self) -> usize {
         self.bytes.len() + size_of_val(&self.blocks[..])
     }
@@ -66,7 +82,7 @@ impl<'w, 'a> StoredWriter<'w, 'a> {
     }
 
     /// Copies blocks that are compressed already.
-    pub fn copy(&mut self, blocks: &StoredBlocks) -> Result<()> {
+    pub fn copy(&mut self, blocks: &FinishedBlocks) -> Result<()> {
         let mut start = 0;
         for &(end, docs) in &blocks.blocks {
             self.copy_block(&blocks.bytes[std::mem::replace(&mut start, end)..end], docs)?;
@@ -84,8 +100,7 @@ impl<'w, 'a> StoredWriter<'w, 'a> {
     }
 
     fn close_block(&mut self) -> Result<()> {
-        let mut pending = std::mem::take(&mut self.pending);
-        pending.close_block();
+        let pending = self.pending.finish();
         self.copy(&pending)
     }
 

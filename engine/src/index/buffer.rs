@@ -13,13 +13,16 @@ use crate::{Result, Schema};
 
 /// Larger batches repeat fewer terms between runs, and smaller ones stay in the cache.
 const MOST_BATCH_BYTES: usize = 4 << 20;
+const FIRST_BATCH_BYTES: usize = 256 << 10;
 const LEAST_BATCH_BYTES: usize = 16 << 10;
 /// The batches of one thread and its buffers for inverting them take about this many times the size of a batch.
 const BATCHES_PER_THREAD: usize = 8;
 
 pub(super) struct Buffer {
     batch: Batch,
+    /// Grows up to `most_batch_bytes`, so that threads can share even a small index.
     batch_bytes: usize,
+    most_batch_bytes: usize,
     workers: Workers,
     /// What runs and ids may take.
     room: usize,
@@ -35,7 +38,8 @@ impl Buffer {
         let batch_bytes = (budget / 4 / (BATCHES_PER_THREAD * threads)).clamp(LEAST_BATCH_BYTES, MOST_BATCH_BYTES);
         Self {
             batch: Batch::default(),
-            batch_bytes,
+            batch_bytes: if threads > 1 { batch_bytes.min(FIRST_BATCH_BYTES) } else { batch_bytes },
+            most_batch_bytes: batch_bytes,
             workers: Workers::new(threads),
             room: budget - budget / 8 - (batch_bytes * BATCHES_PER_THREAD * threads).min(budget / 4),
             ids: BufferedIds::default(),
@@ -64,6 +68,7 @@ impl Buffer {
         self.batch.push(indexed_id, document);
         if self.batch.byte_len() >= self.batch_bytes {
             self.workers.submit(schema, &mut self.batch)?;
+            self.batch_bytes = (self.batch_bytes + self.batch_bytes / 4).min(self.most_batch_bytes);
         }
         Ok(replaced.is_some())
     }

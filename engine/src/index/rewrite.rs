@@ -18,8 +18,10 @@ pub(super) fn add_live<'a>(writer: &mut SegmentWriter<'a>, segments: &'a [Segmen
 
 impl Draft {
     pub fn merge_all(&mut self) -> Result<()> {
-        // A run is copied whole, so one with deleted documents becomes a segment first.
-        if self.buffer.has_deletions() {
+        // The buffer goes straight into the merged segment, unless it has documents to drop or a large merge needs
+        // its memory.
+        let bytes: u64 = self.segments.iter().map(|entry| entry.segment.byte_len()).sum();
+        if self.buffer.has_deletions() || bytes > self.options.memory_budget as u64 {
             self.flush()?;
         }
         let (runs, _) = self.take_buffer()?;

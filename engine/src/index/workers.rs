@@ -13,6 +13,9 @@ use crate::{Error, Result, Schema};
 /// Batches that may wait for each helper, so that it has work while the caller inverts one itself.
 const QUEUED_PER_HELPER: usize = 2;
 
+/// Batches that may be out for each thread. A slow one must not let those behind it pile up.
+const OUT_PER_THREAD: usize = 4;
+
 struct Job {
     schema: Arc<Schema>,
     batch: Batch,
@@ -79,7 +82,8 @@ impl Workers {
         while let Some(reply) = self.replies.front() {
             match reply.try_recv() {
                 Ok(reply) => self.take_reply(reply),
-                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Empty) if self.replies.len() < OUT_PER_THREAD * (self.most_helpers + 1) => break,
+                Err(TryRecvError::Empty) => self.take_reply(reply.recv().map_err(|_| panicked())?),
                 Err(TryRecvError::Disconnected) => return Err(panicked()),
             }
         }

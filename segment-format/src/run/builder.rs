@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use bytemuck::Pod;
+
 use super::term_table::TermTable;
 use super::{OCCURRENCE_PADDING, Occurrences, Run, RunField};
 use crate::encoding::width_of;
+use crate::pages::Pages;
 use crate::stored::StoredBlocks;
 use crate::term_key::TermKey;
 
@@ -38,10 +41,9 @@ impl RunBuilder {
 
     /// Inverts the documents so far, and starts again with none.
     pub fn finish(&mut self) -> Run {
-        self.stored.close_block();
         let doc_count = std::mem::take(&mut self.doc_count);
         let fields = self.fields.iter_mut().map(|field| field.finish(doc_count)).collect();
-        Run { doc_count, stored: std::mem::take(&mut self.stored), fields }
+        Run { doc_count, stored: self.stored.finish(), fields }
     }
 }
 
@@ -55,7 +57,8 @@ pub struct FieldBuilder {
     positions: Vec<u32>,
     /// Each document with tokens, and where they end.
     token_ends: Vec<(u32, usize)>,
-    values: Vec<(u32, u64)>,
+    /// Each document with a number, or with its length.
+    values: Vec<[u64; 2]>,
 }
 
 impl FieldBuilder {
@@ -69,16 +72,16 @@ impl FieldBuilder {
         if added > 0 {
             self.mark_end();
             match self.values.last_mut() {
-                Some((doc, length)) if *doc == self.doc => *length += added,
-                _ => self.values.push((self.doc, added)),
+                Some([doc, length]) if *doc == u64::from(self.doc) => *length += added,
+                _ => self.values.push([self.doc.into(), added]),
             }
         }
     }
 
     /// Sets the document's length, in place of its number of tokens, for text that was analysed elsewhere.
     pub fn set_length(&mut self, length: u32) {
-        self.values.pop_if(|(doc, _)| *doc == self.doc);
-        self.values.extend((length > 0).then_some((self.doc, length.into())));
+        self.values.pop_if(|[doc, _]| *doc == u64::from(self.doc));
+        self.values.extend((length > 0).then_some([self.doc.into(), length.into()]));
     }
 
     /// Adds a keyword.
@@ -90,7 +93,7 @@ impl FieldBuilder {
 
     /// Adds a number.
     pub fn add_number(&mut self, value: u64) {
-        self.values.push((self.doc, value));
+        self.values.push([self.doc.into(), value]);
     }
 
     fn mark_end(&mut self) {
@@ -99,23 +102,31 @@ impl FieldBuilder {
     }
 
     fn finish(&mut self, doc_count: u32) -> RunField {
-        let mut field = RunField { values: self.values.drain(..).collect(), ..RunField::default() };
+        if self.values.is_empty() && self.tokens.is_empty() {
+            // A field that has gone out of use should not keep its room.
+            if self.values.capacity() + self.tokens.capacity() > 0 {
+                *self = Self::default();
+            }
+            return RunField::default();
+        }
+        let mut field = RunField { values: Pages::copy_of(&self.values), ..RunField::default() };
+        self.values.clear();
         if self.tokens.is_empty() {
             return field;
         }
         let mut next_place = vec![0u32; self.terms.len()];
         self.tokens.iter().for_each(|&term| next_place[term as usize] += 1);
 
-        field.term_bytes.reserve_exact(self.terms.byte_len() + TermKey::PADDING);
-        field.terms.reserve_exact(self.terms.len() + 1);
-        let mut place = 0;
+        field.term_bytes = Pages::zeroed(self.terms.byte_len() + TermKey::PADDING);
+        field.terms = Pages::zeroed(self.terms.len() + 1);
+        let (term_bytes, terms) = (&mut field.term_bytes[..], &mut field.terms[..]);
+        let (mut index, mut end, mut place) = (0, 0, 0);
         self.terms.drain_sorted(|term, number| {
-            field.terms.push((field.term_bytes.len() as u32, place));
-            field.term_bytes.extend_from_slice(term);
+            term_bytes[end..][..term.len()].copy_from_slice(term);
+            (index, end) = (index + 1, end + term.len());
             place += std::mem::replace(&mut next_place[number as usize], place);
+            terms[index] = [end as u32, place];
         });
-        field.terms.push((field.term_bytes.len() as u32, place));
-        field.term_bytes.extend([0; TermKey::PADDING]);
 
         field.position_bits = width_of(&self.positions) as u32;
         field.occurrences = if u64::from(doc_count) << field.position_bits <= 1 << 32 {
@@ -129,14 +140,9 @@ impl FieldBuilder {
         field
     }
 
-    fn scatter<T: Clone + Default>(
-        &self,
-        next_place: &mut [u32],
-        position_bits: u32,
-        narrow: impl Fn(u64) -> T,
-    ) -> Vec<T> {
-        let mut occurrences = vec![T::default(); self.tokens.len() + OCCURRENCE_PADDING];
-        let mut start = 0;
+    fn scatter<T: Pod>(&self, next_place: &mut [u32], position_bits: u32, narrow: impl Fn(u64) -> T) -> Pages<T> {
+        let mut pages = Pages::zeroed(self.tokens.len() + OCCURRENCE_PADDING);
+        let (occurrences, mut start) = (&mut pages[..], 0);
         for &(doc, end) in &self.token_ends {
             let tokens = std::mem::replace(&mut start, end)..end;
             for (&term, &position) in self.tokens[tokens.clone()].iter().zip(&self.positions[tokens]) {
@@ -145,6 +151,6 @@ impl FieldBuilder {
                 *place += 1;
             }
         }
-        occurrences
+        pages
     }
 }

@@ -10,8 +10,9 @@ mod term_table;
 pub use builder::{FieldBuilder, RunBuilder};
 pub(crate) use gather::Gatherer;
 
+use crate::pages::Pages;
 use crate::simd::prefetch;
-use crate::stored::StoredBlocks;
+use crate::stored::FinishedBlocks;
 use crate::term_key::TermKey;
 
 /// Zeros after a field's last occurrence, so that any can be copied in chunks of this many.
@@ -20,7 +21,7 @@ const OCCURRENCE_PADDING: usize = 16;
 /// A finished batch of documents, numbered from 0.
 pub struct Run {
     pub(crate) doc_count: u32,
-    pub(crate) stored: StoredBlocks,
+    pub(crate) stored: FinishedBlocks,
     /// By field number.
     pub(crate) fields: Vec<RunField>,
 }
@@ -35,11 +36,11 @@ impl Run {
     pub fn memory(&self) -> usize {
         let field = |field: &RunField| {
             let occurrences = match &field.occurrences {
-                Occurrences::Narrow(all) => size_of_val(&all[..]),
-                Occurrences::Wide(all) => size_of_val(&all[..]),
+                Occurrences::Narrow(all) => all.byte_len(),
+                Occurrences::Wide(all) => all.byte_len(),
             };
-            let terms = field.term_bytes.len() + size_of_val(&field.terms[..]);
-            size_of::<RunField>() + occurrences + terms + size_of_val(&field.values[..])
+            let terms = field.term_bytes.len() + field.terms.byte_len();
+            size_of::<RunField>() + occurrences + terms + field.values.byte_len()
         };
         self.stored.memory() + self.fields.iter().map(field).sum::<usize>()
     }
@@ -47,25 +48,25 @@ impl Run {
 
 #[derive(Default)]
 pub(crate) struct RunField {
-    /// Each document's numbers, or for text its length unless that is 0.
-    pub values: Vec<(u32, u64)>,
+    /// A document and one of its numbers, or for text its length unless that is 0.
+    pub values: Pages<[u64; 2]>,
     /// Padded for [`TermKey::new`].
-    term_bytes: Vec<u8>,
+    term_bytes: Pages<u8>,
     /// Where each term starts in `term_bytes` and in `occurrences`, in term order, and where the last ends.
-    terms: Vec<(u32, u32)>,
+    terms: Pages<[u32; 2]>,
     /// `document << position_bits | position`, grouped by term.
     occurrences: Occurrences,
     position_bits: u32,
 }
 
 enum Occurrences {
-    Narrow(Vec<u32>),
-    Wide(Vec<u64>),
+    Narrow(Pages<u32>),
+    Wide(Pages<u64>),
 }
 
 impl Default for Occurrences {
     fn default() -> Self {
-        Self::Narrow(Vec::new())
+        Self::Narrow(Pages::default())
     }
 }
 
@@ -76,13 +77,13 @@ impl RunField {
 
     #[inline]
     pub fn term(&self, index: usize) -> &[u8] {
-        &self.term_bytes[self.terms[index].0 as usize..self.terms[index + 1].0 as usize]
+        &self.term_bytes[self.terms[index][0] as usize..self.terms[index + 1][0] as usize]
     }
 
     /// The key of the term at `index`. It also asks for what the next few terms will need.
     #[inline]
     pub fn key(&self, index: usize) -> TermKey {
-        let (start, end) = (self.terms[index].0 as usize, self.terms[index + 1].0 as usize);
+        let (start, end) = (self.terms[index][0] as usize, self.terms[index + 1][0] as usize);
         prefetch(&self.terms, index + 10);
         prefetch(&self.term_bytes, start + 96);
         TermKey::new(&self.term_bytes[start..], end - start)
@@ -90,7 +91,7 @@ impl RunField {
 
     /// How many occurrences the terms before `index` have.
     pub fn occurrences_before(&self, index: usize) -> usize {
-        self.terms[index].1 as usize
+        self.terms[index][1] as usize
     }
 
     /// The index of the first term at or after `target`.

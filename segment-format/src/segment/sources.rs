@@ -79,8 +79,8 @@ impl Source<'_> {
     pub fn visit_values(&self, field: u32, is_text: bool, visit: Visit) -> Result<()> {
         match self {
             Self::Run { run, base } => {
-                let values = run.fields.get(field as usize).map_or(&[][..], |field| &field.values);
-                values.iter().try_for_each(|&(doc, value)| visit(base + doc, value))
+                let values = run.fields.get(field as usize).map_or(&[][..], |field| &field.values[..]);
+                values.iter().try_for_each(|&[doc, value]| visit(base + doc as u32, value))
             }
             Self::Spool { .. } => Ok(()),
             Self::Segment { source, map } => {
@@ -186,6 +186,15 @@ impl Source<'_> {
                 cursor.seek(first)?.then_some(Terms::Segment { segment: source.segment, cursor, map })
             }
         })
+    }
+
+    /// A rough measure of the work of writing it.
+    pub fn byte_len(&self) -> usize {
+        match self {
+            Self::Run { run, .. } => run.memory() / 2,
+            Self::Spool { spool, .. } => spool.file.len(),
+            Self::Segment { source, .. } => source.segment.file.len(),
+        }
     }
 
     pub fn release(&self) {

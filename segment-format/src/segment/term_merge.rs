@@ -6,20 +6,24 @@ use crate::postings::PostingsEncoder;
 use crate::run::Gatherer;
 use crate::term_key::TermKey;
 
-/// About how many bytes of postings a range should make.
-const RANGE_BYTES: usize = 1 << 20;
+/// About how many bytes of postings a range makes: less for a small segment, so that each thread gets several.
+const MOST_RANGE_BYTES: usize = 1 << 20;
+const LEAST_RANGE_BYTES: usize = 32 << 10;
+const RANGES_PER_THREAD: usize = 8;
 
 /// The first term of each range, starting with the empty one.
-pub(super) fn split_terms<'s>(sources: &'s [Source], field: u32) -> Result<Vec<&'s [u8]>> {
+pub(super) fn split_terms<'s>(sources: &'s [Source], field: u32, threads: usize) -> Result<Vec<&'s [u8]>> {
+    let share = sources.iter().map(Source::byte_len).sum::<usize>() / (RANGES_PER_THREAD * threads.max(1));
+    let range_bytes = share.clamp(LEAST_RANGE_BYTES, MOST_RANGE_BYTES);
     let mut samples = Vec::new();
     for source in sources {
-        source.sample_terms(field, RANGE_BYTES / sources.len(), &mut samples)?;
+        source.sample_terms(field, range_bytes / sources.len(), &mut samples)?;
     }
     samples.sort_unstable();
     let (mut firsts, mut bytes) = (vec![&[][..]], 0);
     for (term, size) in samples {
         bytes += size;
-        if bytes >= RANGE_BYTES && term > firsts[firsts.len() - 1] {
+        if bytes >= range_bytes && term > firsts[firsts.len() - 1] {
             firsts.push(term);
             bytes = 0;
         }

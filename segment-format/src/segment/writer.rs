@@ -151,7 +151,7 @@ impl<'a> SegmentWriter<'a> {
         mean_length: f32,
         ordinals: &mut Vec<u64>,
     ) -> Result<DictionaryLayout> {
-        let firsts = split_terms(&self.sources, layout.number)?;
+        let firsts = split_terms(&self.sources, layout.number, self.threads)?;
         let (mut dictionary, mut released_at) = (DictionaryWriter::default(), out.position());
         let (has_positions, are_keywords) = (layout.content == Content::Text, layout.content == Content::Keywords);
         map_in_order(
