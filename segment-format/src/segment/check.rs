@@ -66,17 +66,22 @@ impl FieldReader<'_> {
 
     fn check_lengths(&self, freq_sums: &[u32]) -> Result<()> {
         let (lengths, codes, mut totals) = (self.lengths()?, self.length_codes()?, FieldStatistics::default());
-        let mut values = 0;
         for (doc, (&sum, &code)) in (0..).zip(freq_sums.iter().zip(codes)) {
             let length = lengths.exact(doc);
             // Postings that were inverted elsewhere come with lengths of their own, and never with positions.
             let fits_postings = length == sum || self.content() == Content::TextWithoutPositions;
             self.require(fits_postings && code == length_code(length), "lengths")?;
-            values += lengths.column().values(doc).len().min(1);
             totals.doc_count += u64::from(length > 0);
             totals.token_count += u64::from(length);
         }
-        self.require(values == lengths.column().value_count(), "lengths")?;
+        // A merge reads the lengths in one pass, which must find the same.
+        let mut in_one_pass = FieldStatistics::default();
+        lengths.try_for_each(|_, length| {
+            in_one_pass.doc_count += u64::from(length > 0);
+            in_one_pass.token_count += length;
+            Ok(())
+        })?;
+        self.require(in_one_pass == totals, "lengths")?;
         self.require(totals == self.statistics(), "directory")
     }
 
