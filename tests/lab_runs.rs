@@ -53,6 +53,8 @@ fn faulty_queries_are_refused_with_their_line() {
         (b"{\"_id\": \"1\", \"body\": \"a\"}", "line 1: there is no \"text\", only [\"_id\", \"body\"]"),
         (b"{\"_id\": \"1\", \"text\": null}", "line 1: \"text\" must be a string"),
         (b"<top><num>1<title>a</top>\n<top>\n<num>2<title>b", "line 2: this <top> is never closed"),
+        (b"Topics\t\nqid\tquery\n1\ta", "line 2: a heading must be the first line"),
+        (b"[\n  {\"_id\": \"1\"}]", "line 1: this is a JSON array"),
         (b" \n", "the file holds no query"),
     ] {
         let error = read_topics(file, &[]).unwrap_err().to_string();

@@ -18,6 +18,22 @@ pub(crate) fn write_counted(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend_from_slice(bytes);
 }
 
+/// Appends what `write` appends, after its length as a varint.
+#[inline]
+pub fn write_delimited(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    out.push(0);
+    write(out);
+    let length = out.len() - start - 1;
+    if length < 0x80 {
+        out[start] = length as u8;
+    } else {
+        let mut prefix = Vec::new();
+        write_varint(&mut prefix, length as u64);
+        out.splice(start..=start, prefix);
+    }
+}
+
 pub(crate) fn write_range(out: &mut Vec<u8>, range: &Range<usize>) {
     write_varint(out, range.start as u64);
     write_varint(out, range.len() as u64);

@@ -37,7 +37,7 @@ pub use column::Column;
 pub use deletions::Deletions;
 pub use dictionary::Automaton;
 pub use doc_set::{DocSet, ones};
-pub use encoding::write_varint;
+pub use encoding::{write_delimited, write_varint};
 pub use error::{Error, Result};
 pub use lanes::{BLOCK, Block, Lanes, each_lane, first_lanes, flagged_lanes, lanes_end};
 pub use lengths::{Lengths, length_code, length_of_code};

@@ -3,15 +3,17 @@
 //! They cannot be encoded as they come, since a block's bounds need the lengths of its documents, which may come later.
 //!
 //! ```text
-//! term: for each document, gap << 1 | repeats: varint, (frequency: varint, if repeats)
+//! term:  doc_freq: varint, blocks of up to 128
+//! block: width: u8, gaps (packed), width: u8, frequencies (packed)
 //! ```
 
 use std::ops::Range;
 
 use crate::Result;
 use crate::container::{Container, ContainerWriter};
-use crate::encoding::{Reader, write_varint};
-use crate::postings::PostingsEncoder;
+use crate::encoding::{Reader, pack, width_of, write_varint};
+use crate::lanes::BLOCK;
+use crate::postings::{PostingsEncoder, unpack_bits};
 use crate::storage::Storage;
 
 const SECTION: &str = "spooled postings";
@@ -31,24 +33,36 @@ pub struct SpoolWriter<'a> {
     out: ContainerWriter<'a>,
     terms: TermList,
     buffer: Vec<u8>,
+    gaps: [u32; BLOCK],
 }
 
 impl<'a> SpoolWriter<'a> {
     /// Makes the scratch file `name`, which the caller removes in the end.
     pub fn create(storage: &'a dyn Storage, name: &str, identity: u64) -> Result<Self> {
         let out = ContainerWriter::create(storage, name, identity)?;
-        Ok(Self { storage, name: name.to_owned(), identity, out, terms: TermList::default(), buffer: Vec::new() })
+        Ok(Self {
+            storage,
+            name: name.to_owned(),
+            identity,
+            out,
+            terms: TermList::default(),
+            buffer: Vec::new(),
+            gaps: [0; BLOCK],
+        })
     }
 
     /// Adds a term whose `docs` ascend strictly, each with a frequency from 1 to 2<sup>31</sup> - 1.
     pub fn add(&mut self, term: &[u8], docs: &[u32], freqs: &[u32]) -> Result<()> {
         self.buffer.clear();
+        write_varint(&mut self.buffer, docs.len() as u64);
         let mut before = 0;
-        for (&doc, &freq) in docs.iter().zip(freqs) {
-            let gap = doc - std::mem::replace(&mut before, doc);
-            write_varint(&mut self.buffer, u64::from(gap) << 1 | u64::from(freq > 1));
-            if freq > 1 {
-                write_varint(&mut self.buffer, freq.into());
+        for (docs, freqs) in docs.chunks(BLOCK).zip(freqs.chunks(BLOCK)) {
+            self.gaps[0] = docs[0] - std::mem::replace(&mut before, docs[docs.len() - 1]);
+            self.gaps[1..].iter_mut().zip(&docs[1..]).zip(docs).for_each(|((gap, doc), before)| *gap = doc - before);
+            for values in [&self.gaps[..docs.len()], freqs] {
+                let width = width_of(values);
+                self.buffer.push(width as u8);
+                pack(values, width, &mut self.buffer);
             }
         }
         let TermList { bytes, entries } = &mut self.terms;
@@ -98,14 +112,26 @@ impl Spool {
     /// Appends the postings of the term at `index`, numbering its documents from `base`.
     pub(crate) fn append_postings(&self, index: usize, base: u32, encoder: &mut PostingsEncoder) -> Result<()> {
         let range = &self.terms.entries[index].1;
+        let corrupt = || self.file.corrupt(SECTION, range.start);
         let (mut reader, mut doc) = (Reader(self.file.read(SECTION, range.clone())?), base);
-        while let Some(first) = reader.varint() {
-            let freq = if first & 1 == 1 { reader.varint() } else { Some(1) };
-            doc += (first >> 1) as u32;
-            encoder.docs.push(doc);
-            encoder.freqs.push(freq.ok_or_else(|| self.file.corrupt(SECTION, range.start))? as u32);
+        let doc_freq = reader.size().ok_or_else(corrupt)?;
+        for start in (0..doc_freq).step_by(BLOCK) {
+            let (count, first) = (BLOCK.min(doc_freq - start), encoder.docs.len());
+            read_onto(&mut reader, count, &mut encoder.docs).ok_or_else(corrupt)?;
+            read_onto(&mut reader, count, &mut encoder.freqs).ok_or_else(corrupt)?;
+            for gap in &mut encoder.docs[first..] {
+                doc += *gap;
+                *gap = doc;
+            }
+            encoder.encode_full_blocks();
         }
-        encoder.encode_full_blocks();
         Ok(())
     }
+}
+
+fn read_onto(reader: &mut Reader, count: usize, out: &mut Vec<u32>) -> Option<()> {
+    let (width, start) = (reader.byte()?, out.len());
+    out.resize(start + count, 0);
+    reader.0 = unpack_bits(reader.0, width.into(), &mut out[start..]).ok()?;
+    Some(())
 }

@@ -10,7 +10,7 @@ use crate::model::FieldId;
 use crate::{Document, Error, Field, Kind, Result, Schema, limits};
 
 /// Few enough that the longest ids fit in a run.
-const RUN_DOCS: u32 = 1 << 16;
+const RUN_DOCS: u32 = 1 << 14;
 
 impl Writer {
     /// Starts adding `doc_count` documents as the postings and lengths of one text field, which is declared at once,

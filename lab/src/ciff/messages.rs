@@ -1,11 +1,10 @@
 //! CIFF's three messages. The numbers of their fields are those of CommonIndexFileFormat.proto.
 
 use serde::{Deserialize, Serialize};
+use trommel_engine::format::write_delimited;
 use trommel_engine::{Analyzer, Field};
 
-use super::wire::{
-    Fault, Value, bytes_key, number_key, read_field, write_delimited, write_double, write_number, write_text,
-};
+use super::wire::{Fault, Value, bytes_key, number_key, read_field, write_double, write_number, write_text};
 
 const VERSION: u64 = 1;
 const DESCRIPTION_PREFIX: &str = "Trommel export ";

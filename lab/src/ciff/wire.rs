@@ -95,19 +95,3 @@ pub fn write_text(out: &mut Vec<u8>, field: u8, text: &str) {
         out.extend_from_slice(text.as_bytes());
     }
 }
-
-/// Appends what `write` appends, after its length.
-#[inline]
-pub fn write_delimited(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
-    let start = out.len();
-    out.push(0);
-    write(out);
-    let length = out.len() - start - 1;
-    if length < 0x80 {
-        out[start] = length as u8;
-    } else {
-        let mut prefix = Vec::new();
-        write_varint(&mut prefix, length as u64);
-        out.splice(start..=start, prefix);
-    }
-}

@@ -12,6 +12,7 @@ use crate::Result;
 /// Work is timed at least this often, and until this long has passed.
 const LEAST_ROUNDS: usize = 3;
 const LEAST_TIME: Duration = Duration::from_millis(30);
+const TIMED_TOGETHER: usize = 64;
 
 /// Calls `round` often enough for its best time to be steady.
 pub fn repeat(mut round: impl FnMut() -> Result<()>) -> Result<()> {
@@ -50,36 +51,42 @@ impl<'s> Lists<'s> {
         self
     }
 
-    /// Gives the documents, frequencies and, if asked for, positions of each block to `visit`.
-    fn decode(&self, with_positions: bool, mut visit: impl FnMut([&[u32]; 3])) -> Result<()> {
-        let (mut docs, mut freqs, mut positions) = ([0; BLOCK], [0; BLOCK], Vec::new());
-        for (field, term) in &self.0 {
-            let list = field.postings(term)?;
-            for block in 0..list.block_count() {
-                positions.clear();
-                let count = list.read_all(block, &mut docs, &mut freqs, with_positions.then_some(&mut positions))?;
-                visit([&docs[..count], &freqs[..count], &positions]);
-            }
-        }
-        Ok(())
-    }
-
     /// A hash of every document, frequency and position.
     pub fn fingerprint(&self) -> Result<u64> {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-        self.decode(true, |block| block.hash(&mut hasher))?;
+        decode(&self.0, true, |block| block.hash(&mut hasher))?;
         Ok(hasher.finish())
     }
 
-    /// Positions a second, or else postings a second.
+    /// Positions a second, or else postings a second. Each few lists have their own best time, so that a pause of the
+    /// thread spoils none.
     pub fn speed(&self, of_positions: bool) -> Result<f64> {
-        let mut best = 0f64;
+        let (mut best, mut decoded) = (vec![Duration::MAX; self.0.len().div_ceil(TIMED_TOGETHER)], 0);
         repeat(|| {
-            let (start, mut decoded) = (Instant::now(), 0);
-            self.decode(of_positions, |block| decoded += black_box(block)[if of_positions { 2 } else { 0 }].len())?;
-            best = best.max(decoded as f64 / start.elapsed().as_secs_f64().max(1e-9));
+            decoded = 0;
+            for (lists, best) in self.0.chunks(TIMED_TOGETHER).zip(&mut best) {
+                let start = Instant::now();
+                decode(lists, of_positions, |block| {
+                    decoded += black_box(block)[if of_positions { 2 } else { 0 }].len()
+                })?;
+                *best = start.elapsed().min(*best);
+            }
             Ok(())
         })?;
-        Ok(best)
+        Ok(decoded as f64 / best.iter().sum::<Duration>().as_secs_f64().max(1e-9))
     }
+}
+
+/// Gives the documents, frequencies and, if asked for, positions of each block to `visit`.
+fn decode(lists: &[(FieldReader, TermInfo)], with_positions: bool, mut visit: impl FnMut([&[u32]; 3])) -> Result<()> {
+    let (mut docs, mut freqs, mut positions) = ([0; BLOCK], [0; BLOCK], Vec::new());
+    for (field, term) in lists {
+        let list = field.postings(term)?;
+        for block in 0..list.block_count() {
+            positions.clear();
+            let count = list.read_all(block, &mut docs, &mut freqs, with_positions.then_some(&mut positions))?;
+            visit([&docs[..count], &freqs[..count], &positions]);
+        }
+    }
+    Ok(())
 }

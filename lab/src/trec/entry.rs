@@ -3,7 +3,7 @@
 use super::lines::{fault, find_heading};
 use crate::Result;
 
-const TEXT_NAMES: [&str; 6] = ["text", "query", "querytext", "question", "contents", "title"];
+pub(super) const TEXT_NAMES: [&str; 6] = ["text", "query", "querytext", "question", "contents", "title"];
 
 /// A query as a file has it.
 pub(super) struct Entry {

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use serde_json::{Map, Value};
 
-use super::entry::{Entry, text_places};
+use super::entry::{Entry, TEXT_NAMES, text_places};
 use super::lines::{QUERY_ID_NAMES, bare, content_lines, fault, find_heading, read_text};
 use super::tagged::tagged_topics;
 use crate::{Error, Result};
@@ -53,6 +53,9 @@ pub fn read_query_texts(input: impl Read) -> Result<Vec<String>> {
 fn entries(text: &str, parts: &[&str]) -> Result<Vec<Entry>> {
     let entries = match content_lines(text).next().and_then(|(_, line)| line.trim_start().chars().next()) {
         Some('{') => content_lines(text).map(|(number, line)| json_entry(number, line, parts)).collect(),
+        Some('[') if text.trim_start_matches(['[', ' ', '\n']).starts_with('{') => {
+            Err(fault(1, "this is a JSON array; give one object on each line, as `jq -c '.[]'` does"))
+        }
         Some('<') => tagged_topics(text, parts),
         _ => table_entries(text, parts),
     }?;
@@ -88,7 +91,13 @@ fn table_entries(text: &str, parts: &[&str]) -> Result<Vec<Entry>> {
             let (id, text) = row.split_once('\t').map_or((None, row), |(id, text)| (Some(bare(id).to_owned()), text));
             Entry { line, id, text: text.trim().to_owned() }
         };
-        return Ok(lines.map(entry).collect());
+        let is_heading = |row: &str| {
+            [&QUERY_ID_NAMES[..], &TEXT_NAMES].iter().all(|names| find_heading(row.split('\t'), names).is_some())
+        };
+        let late = |line| fault(line, "a heading must be the first line");
+        return lines
+            .map(|(line, row)| if is_heading(row) { Err(late(line)) } else { Ok(entry((line, row))) })
+            .collect();
     };
     let (places, columns) = (text_places(headings.clone(), parts, first_line)?, headings.count());
     let entry = |(line, row): (usize, &str)| {

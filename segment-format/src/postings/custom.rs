@@ -3,37 +3,40 @@
 use std::ops::Range;
 
 use crate::codec::BlockCodec;
-use crate::encoding::{Reader, write_counted};
+use crate::encoding::{Reader, write_delimited};
 use crate::lanes::{BLOCK, Block};
 
-/// Appends what `encode` writes, after its size.
-pub fn write_part(out: &mut Vec<u8>, encode: impl FnOnce(&mut Vec<u8>)) {
-    let mut part = Vec::new();
-    encode(&mut part);
-    write_counted(out, &part);
-}
+/// Positions and their gaps are under this, so it can mark where a document's gaps start.
+const TOP_BIT: u32 = 1 << 31;
 
 /// Appends the positions of a block, whose documents have these frequencies.
-pub fn encode_positions(codec: &dyn BlockCodec, freqs: &[u32], mut positions: &[u32], out: &mut Vec<u8>) {
+#[inline(always)]
+pub fn encode_positions(codec: &dyn BlockCodec, freqs: &[u32], positions: &[u32], out: &mut Vec<u8>) {
+    let Some(&first) = positions.first() else { return };
     let mut gaps = Vec::with_capacity(positions.len());
-    for &freq in freqs {
-        let own = positions.split_off(..freq as usize).unwrap_or_default();
-        gaps.extend(
-            own.iter().scan(0, |before, &position| Some(position.saturating_sub(std::mem::replace(before, position)))),
-        );
-    }
+    gaps.push(first);
+    gaps.extend(positions[1..].iter().zip(positions).map(|(position, before)| position.saturating_sub(*before)));
+    starts(freqs).for_each(|start| gaps[start] = positions[start]);
     for run in gaps.chunks(BLOCK) {
-        write_part(out, |part| codec.encode_values(run, part));
+        write_delimited(out, |part| codec.encode_values(run, part));
     }
+}
+
+/// Where each document's positions start among those of its block.
+#[inline(always)]
+fn starts(freqs: &[u32]) -> impl Iterator<Item = usize> {
+    freqs.iter().scan(0, |next, &freq| Some(std::mem::replace(next, *next + freq as usize)))
 }
 
 /// The parts of a block that hold its documents and its frequencies, and the size of the whole.
+#[inline]
 pub fn parts(bytes: &[u8]) -> Option<(&[u8], &[u8], usize)> {
     let mut reader = Reader(bytes);
     Some((reader.counted()?, reader.counted()?, bytes.len() - reader.0.len()))
 }
 
 /// Decodes `count` documents, and checks them, since a codec is not trusted. The other lanes get `u32::MAX`.
+#[inline(always)]
 pub fn decode_docs(
     codec: &dyn BlockCodec,
     block: &[u8],
@@ -48,6 +51,7 @@ pub fn decode_docs(
     (ascending && span.contains(&docs[0]) && span.contains(&docs[count - 1])).then_some(())
 }
 
+#[inline(always)]
 pub fn decode_freqs(codec: &dyn BlockCodec, block: &[u8], count: usize, freqs: &mut Block) -> Option<()> {
     codec.decode_values(parts(block)?.1, &mut freqs[..count]).ok()?;
     freqs.iter_mut().for_each(|freq| *freq = freq.saturating_add(1));
@@ -55,21 +59,76 @@ pub fn decode_freqs(codec: &dyn BlockCodec, block: &[u8], count: usize, freqs: &
 }
 
 /// Appends the positions of a block, whose documents have these frequencies.
+#[inline(always)]
 pub fn decode_positions(codec: &dyn BlockCodec, bytes: &[u8], freqs: &[u32], out: &mut Vec<u32>) -> Option<()> {
     let (mut reader, start) = (Reader(bytes), out.len());
-    let end = start + freqs.iter().map(|&freq| freq as usize).sum::<usize>();
+    let end = start + total(freqs);
     while out.len() < end {
         let run = out.len();
         out.resize(end.min(run + BLOCK), 0);
         codec.decode_values(reader.counted()?, &mut out[run..]).ok()?;
     }
-    let mut gaps = &mut out[start..];
-    for &freq in freqs {
-        let mut position = 0u32;
-        for gap in gaps.split_off_mut(..freq as usize)? {
-            position = position.checked_add(*gap).filter(|&position| position < 1 << 31)?;
-            *gap = position;
-        }
+    let gaps = &mut out[start..];
+    let mut all_bits = gaps.iter().fold(0, |all, gap| all | gap);
+    // One pass over marked gaps, since a loop for each document would end where no branch predictor can tell.
+    starts(freqs).for_each(|start| gaps[start] |= TOP_BIT);
+    let mut position = 0u32;
+    for gap in gaps {
+        position = (position & (*gap >> 31).wrapping_sub(1)).wrapping_add(*gap & !TOP_BIT);
+        all_bits |= position;
+        *gap = position;
     }
-    Some(())
+    (all_bits < TOP_BIT).then_some(())
+}
+
+#[inline(always)]
+fn total(freqs: &[u32]) -> usize {
+    freqs.iter().map(|&freq| freq as usize).sum()
+}
+
+/// Reads the positions of chosen documents of one block, and decodes only the runs that hold them.
+pub struct PositionRuns<'a> {
+    codec: &'a dyn BlockCodec,
+    bytes: &'a [u8],
+    freqs: &'a [u32],
+    total: usize,
+    /// The runs after the one in `gaps`.
+    unread: Reader<'a>,
+    /// How many runs come before `unread`.
+    passed: usize,
+    gaps: Block,
+}
+
+impl<'a> PositionRuns<'a> {
+    #[inline(always)]
+    pub fn new(codec: &'a dyn BlockCodec, bytes: &'a [u8], freqs: &'a [u32]) -> Self {
+        Self { codec, bytes, freqs, total: total(freqs), unread: Reader(bytes), passed: 0, gaps: [0; BLOCK] }
+    }
+
+    /// Replaces `out` with the positions of the document at `index`. It is quickest if the indexes ascend.
+    #[inline(always)]
+    pub fn read(&mut self, index: usize, out: &mut Vec<u32>) -> Option<()> {
+        let (count, start) = (*self.freqs.get(index)? as usize, total(&self.freqs[..index]));
+        let mut position = 0u32;
+        out.clear();
+        for at in start..start + count {
+            if self.passed != at / BLOCK + 1 {
+                self.load(at / BLOCK)?;
+            }
+            position = position.checked_add(self.gaps[at % BLOCK]).filter(|&position| position < TOP_BIT)?;
+            out.push(position);
+        }
+        Some(())
+    }
+
+    fn load(&mut self, run: usize) -> Option<()> {
+        if run < self.passed {
+            (self.unread, self.passed) = (Reader(self.bytes), 0);
+        }
+        for _ in self.passed..run {
+            self.unread.counted()?;
+        }
+        self.passed = run + 1;
+        self.codec.decode_values(self.unread.counted()?, &mut self.gaps[..BLOCK.min(self.total - run * BLOCK)]).ok()
+    }
 }

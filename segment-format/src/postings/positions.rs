@@ -8,7 +8,8 @@ use super::unpack::{has_shuffles, unpack, unpack_onto};
 use super::{POSITIONS_SECTION, custom};
 use crate::Result;
 use crate::codec::{BlockCodec, Codec};
-use crate::encoding::{pack, read_bits};
+use crate::container::SLACK;
+use crate::encoding::{pack, read_bits, width_of};
 use crate::lanes::{BLOCK, Block, Lanes, each_lane};
 use crate::simd::prefetch;
 
@@ -114,15 +115,8 @@ impl List<'_> {
         start(block)..if block + 1 < self.block_count() { start(block + 1) } else { self.range.end }
     }
 
-    fn decode_custom_positions(
-        &self,
-        codec: &dyn BlockCodec,
-        block: usize,
-        freqs: &Block,
-        out: &mut Vec<u32>,
-    ) -> Result<()> {
-        let bytes = self.field.file.read(POSITIONS_SECTION, self.positions_range(block))?;
-        custom::decode_positions(codec, bytes, &freqs[..self.block_len(block)], out).ok_or_else(|| self.corrupt())
+    fn positions_bytes(&self, block: usize) -> Result<&[u8]> {
+        self.field.file.read(POSITIONS_SECTION, self.positions_range(block))
     }
 }
 
@@ -139,7 +133,7 @@ impl<'a> Postings<'a> {
         }
         if let Codec::Custom(codec) = self.list.field.codec {
             self.find_slots(docs, lanes);
-            return self.repack(&**codec, lanes, lists);
+            return dispatch!(self.level, simd => self.repack(simd, &**codec, lanes, lists));
         }
         lists.file = self.list.field.file.unverified();
         dispatch!(self.level, simd => {
@@ -160,24 +154,24 @@ impl<'a> Postings<'a> {
         })
     }
 
-    fn repack(&self, codec: &dyn BlockCodec, lanes: Lanes, lists: &mut PositionLists) -> Result<()> {
-        const WIDTH: usize = 31;
+    #[inline(always)]
+    fn repack<S: Simd>(&self, simd: S, codec: &dyn BlockCodec, lanes: Lanes, lists: &mut PositionLists) -> Result<()> {
         lists.file = &[];
         lists.repacked.clear();
-        let (mut freqs, mut positions, mut decoded_block) = ([0; BLOCK], Vec::new(), usize::MAX);
-        for lane in each_lane(lanes) {
-            let (block, index) = (self.slots[lane] as usize / BLOCK, self.slots[lane] as usize % BLOCK);
-            if std::mem::replace(&mut decoded_block, block) != block {
-                positions.clear();
-                dispatch!(self.level, simd => self.list.decode_freqs(simd, block, &mut freqs))?;
-                self.list.decode_custom_positions(codec, block, &freqs, &mut positions)?;
+        let (list, mut freqs, mut positions) = (&self.list, [0; BLOCK], Vec::new());
+        let (mut lanes, block_of) = (each_lane(lanes).peekable(), |lane: usize| self.slots[lane] as usize / BLOCK);
+        while let Some(block) = lanes.peek().copied().map(block_of) {
+            list.decode_freqs(simd, block, &mut freqs)?;
+            let bytes = list.positions_bytes(block)?;
+            let mut runs = custom::PositionRuns::new(codec, bytes, &freqs[..list.block_len(block)]);
+            while let Some(lane) = lanes.next_if(|&lane| block_of(lane) == block) {
+                runs.read(self.slots[lane] as usize % BLOCK, &mut positions).ok_or_else(|| list.corrupt())?;
+                let (bit, width) = (lists.repacked.len() * 8, width_of(&positions).max(1));
+                lists.places[lane] = Place { bit, count: positions.len() as u32, width: width as u32 };
+                pack(&positions, width, &mut lists.repacked);
             }
-            let skip = freqs[..index].iter().map(|&freq| freq as usize).sum::<usize>();
-            let own = positions.get(skip..skip + freqs[index] as usize).ok_or_else(|| self.list.corrupt())?;
-            lists.places[lane] = Place { bit: lists.repacked.len() * 8, count: freqs[index], width: WIDTH as u32 };
-            pack(own, WIDTH, &mut lists.repacked);
         }
-        lists.repacked.extend([0; 8]);
+        lists.repacked.extend([0; SLACK]);
         Ok(())
     }
 
@@ -196,7 +190,10 @@ impl<'a> Postings<'a> {
             list.decode_freqs(simd, block, freqs)?;
             match (positions.filter(|_| list.field.has_positions), list.field.codec) {
                 (None, _) => {}
-                (Some(out), Codec::Custom(codec)) => list.decode_custom_positions(&**codec, block, freqs, out)?,
+                (Some(out), Codec::Custom(codec)) => {
+                    let bytes = list.positions_bytes(block)?;
+                    custom::decode_positions(&**codec, bytes, &freqs[..count], out).ok_or_else(|| list.corrupt())?;
+                }
                 (Some(out), Codec::Packed) => {
                     let total = list.planes(block).total(count);
                     let place = list.place(block, 0, total)?;

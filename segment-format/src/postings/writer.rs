@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 use super::bounds::{Bounds, Frontier};
 use super::{Record, bitmap, custom, frequencies, gaps};
 use crate::codec::Codec;
-use crate::encoding::{pack, width_of, write_varint};
+use crate::encoding::{pack, width_of, write_delimited, write_varint};
 use crate::lanes::BLOCK;
 use crate::simd::simd_level;
 use crate::{Error, Result};
@@ -93,7 +93,7 @@ impl<'a> PostingsEncoder<'a> {
             let mut record = Record { positions_offset: self.position_bytes.len() as u32, ..Record::default() };
             let freqs_start = self.freq_bytes.len();
             if let Codec::Custom(codec) = self.codec {
-                custom::write_part(&mut self.freq_bytes, |part| codec.encode_values(&extras[..freqs.len()], part));
+                write_delimited(&mut self.freq_bytes, |part| codec.encode_values(&extras[..freqs.len()], part));
                 custom::encode_positions(&**codec, freqs, positions, &mut self.position_bytes);
             } else {
                 record.planes = frequencies::encode(simd, &extras, freqs.len(), &mut self.freq_bytes);
@@ -146,7 +146,7 @@ impl<'a> PostingsEncoder<'a> {
             block.record.block_offset = self.block_bytes.len() as u32;
             let end = if doc_freq > BLOCK { docs[docs.len() - 1] + 1 } else { self.doc_count };
             if let Codec::Custom(codec) = self.codec {
-                custom::write_part(&mut self.block_bytes, |part| codec.encode_docs(docs, first..end, part));
+                write_delimited(&mut self.block_bytes, |part| codec.encode_docs(docs, first..end, part));
             }
             self.block_bytes.extend_from_slice(&self.freq_bytes[block.freq_bytes.clone()]);
             if matches!(self.codec, Codec::Packed) && !dense {
