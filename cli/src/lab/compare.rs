@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use console::style;
 use serde_json::json;
 use trommel::Query;
-use trommel::format::Codec;
 use trommel::lab::{CodecReport, CompareOptions, codecs, compare_codecs, comparison_svg, read_query_texts};
 
+use super::codec_name::check_codec_name;
 use super::files;
 use crate::input::name_of;
 use crate::open;
@@ -55,9 +55,7 @@ impl Args {
         let mut options =
             CompareOptions { codecs: codecs(), fields: self.fields.clone(), queries: self.queries()?, k: self.k };
         if !self.codecs.is_empty() {
-            self.codecs
-                .iter()
-                .try_for_each(|name| Codec::find(name, &options.codecs, "--codecs".as_ref()).map(drop))?;
+            self.codecs.iter().try_for_each(|name| check_codec_name(name))?;
             options.codecs.retain(|codec| self.codecs.iter().any(|name| name == codec.name()));
         }
         let progress = Progress::items("Comparing codecs", 1 + options.codecs.len() as u64);

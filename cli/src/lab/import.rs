@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use trommel::lab::{CiffHeader, CiffReader};
 use trommel::{Analyzer, Field, Schema, WriterOptions};
 
+use super::codec_name::check_codec_name;
 use crate::input::{self, TEXT, name_of};
 use crate::open;
 use crate::output::{Progress, examples, note, print, printable, units};
@@ -38,6 +39,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.codec.iter().try_for_each(|name| check_codec_name(name))?;
         let (start, name) = (Instant::now(), || name_of(&self.file));
         let analyzer = self.analyzer.as_deref().map(Analyzer::named).transpose()?;
         let file = CiffReader::new(input::open(&self.file)?).with_context(name)?;

@@ -1,5 +1,6 @@
 //! The commands for research: experiments with storage formats, and retrieval benchmarks.
 
+mod codec_name;
 pub mod compare;
 pub mod export;
 mod files;

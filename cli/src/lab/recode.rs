@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use trommel::{Snapshot, WriterOptions};
 
+use super::codec_name::check_codec_name;
 use crate::open;
 use crate::output::{Progress, examples, print, printable, units};
 
@@ -32,6 +33,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        check_codec_name(&self.codec)?;
         let (start, index) = (Instant::now(), open::index(&self.index)?);
         // A merge would drop deleted documents, and so change scores.
         let options = self.threads.into_iter().fold(WriterOptions::new().auto_merge(false), WriterOptions::threads);

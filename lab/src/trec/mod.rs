@@ -2,6 +2,7 @@
 
 mod entry;
 mod evaluation;
+mod ids;
 mod judgments;
 mod lines;
 mod measures;

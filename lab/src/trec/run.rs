@@ -4,15 +4,13 @@ use std::fmt::Write as _;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use foldhash::{HashMap, HashSet};
 use trommel_engine::format::map_in_order;
-use trommel_engine::{DocId, Query, ScoredDoc, Snapshot};
+use trommel_engine::{Query, ScoredDoc, Snapshot};
 
 use super::Topic;
+use super::ids::Ids;
 use crate::threads::{in_batches, threads_or_cores};
 use crate::{Error, Result};
-
-const IDS_IN_BATCH: usize = 4096;
 
 /// How to run queries. BM25's parameters are those of the snapshot.
 #[derive(Clone, Debug)]
@@ -37,14 +35,14 @@ impl Default for RunOptions {
 #[derive(Clone, Debug)]
 pub struct Run {
     answers: Vec<Answer>,
-    /// Many queries find the same document, whose id is read only once.
-    ids: HashMap<DocId, String>,
+    ids: Ids,
     threads: usize,
 }
 
 #[derive(Clone, Debug)]
 struct Answer {
     query: String,
+    /// In a finished run, each `doc` is a place among its ids.
     docs: Vec<ScoredDoc>,
     latency: Duration,
 }
@@ -53,7 +51,7 @@ struct Answer {
 #[derive(Clone, Copy)]
 pub struct Ranking<'r> {
     answer: &'r Answer,
-    ids: &'r HashMap<DocId, String>,
+    ids: &'r Ids,
 }
 
 impl<'r> Ranking<'r> {
@@ -65,7 +63,7 @@ impl<'r> Ranking<'r> {
     /// Each document's id and score, best first.
     pub fn hits(&self) -> impl ExactSizeIterator<Item = (&'r str, f32)> + use<'r> {
         let ids = self.ids;
-        self.answer.docs.iter().map(move |hit| (ids[&hit.doc].as_str(), hit.score))
+        self.answer.docs.iter().map(move |hit| (ids.get(hit.doc), hit.score))
     }
 }
 
@@ -87,7 +85,7 @@ impl Run {
         }
         fields.iter().try_for_each(|(name, _)| snapshot.schema().field(name).map(drop))?;
 
-        let mut answers = Vec::with_capacity(topics.len());
+        let mut answers: Vec<Answer> = Vec::with_capacity(topics.len());
         let search = |topic: &Topic| {
             answer(snapshot, topic, &fields, options).map_err(|cause| Error::Query { id: topic.id.clone(), cause })
         };
@@ -95,7 +93,8 @@ impl Run {
             progress(batch.len() as u64);
             answers.extend(batch);
         })?;
-        Ok(Self { ids: read_ids(snapshot, &answers, threads)?, answers, threads })
+        let mut docs: Vec<_> = answers.iter_mut().map(|answer| &mut answer.docs[..]).collect();
+        Ok(Self { ids: Ids::read(snapshot, &mut docs, threads)?, answers, threads })
     }
 
     /// What each query found.
@@ -119,17 +118,17 @@ impl Run {
     /// Writes a TREC run file, whose last column is `tag`. Scores have all their digits, so that an evaluator sees the
     /// same ties. The format cannot hold an id or tag with a space in it.
     pub fn write_trec(&self, tag: &str, mut out: impl Write) -> Result<()> {
-        let names = self.ids.values().chain(self.answers.iter().map(|answer| &answer.query)).map(String::as_str);
-        if let Some(name) =
-            names.chain([tag]).filter(|name| name.is_empty() || name.contains(char::is_whitespace)).min()
-        {
+        let names = self.ids.iter().chain(self.answers.iter().map(|answer| answer.query.as_str()));
+        if let Some(name) = names.chain([tag]).find(|name| name.is_empty() || name.contains(char::is_whitespace)) {
             return Err(Error::Invalid(format!("a run file cannot hold {name:?}, since spaces part its columns")));
         }
         let batches: Vec<_> = self.answers.chunks(8).collect();
         let lines = |_: &mut (), batch: usize| {
             let mut lines = String::new();
             for answer in batches[batch] {
-                for (rank, (id, score)) in (1u32..).zip(Ranking { answer, ids: &self.ids }.hits()) {
+                // Finding all ids first lets their cache misses overlap.
+                let hits: Vec<_> = Ranking { answer, ids: &self.ids }.hits().collect();
+                for (rank, (id, score)) in (1u32..).zip(hits) {
                     lines.extend([&answer.query, " Q0 ", id]);
                     write!(lines, " {rank} {score} ").expect("a string takes any text");
                     lines.extend([tag, "\n"]);
@@ -155,25 +154,4 @@ fn answer(
     docs.retain(|hit| Some(hit.doc) != own);
     docs.truncate(options.depth);
     Ok(Answer { query: topic.id.clone(), docs, latency })
-}
-
-fn read_ids(snapshot: &Snapshot, answers: &[Answer], threads: usize) -> Result<HashMap<DocId, String>> {
-    let found: HashSet<DocId> = answers.iter().flat_map(|answer| &answer.docs).map(|hit| hit.doc).collect();
-    let mut found = Vec::from_iter(found);
-    found.sort_unstable();
-    let no_id = || Error::Invalid("a document that was found has no id; name its field \"id\" or \"_id\"".to_owned());
-    let mut ids = HashMap::default();
-    ids.reserve(found.len());
-    let batches: Vec<_> = found.chunks(IDS_IN_BATCH).collect();
-    let read = |(): &mut (), batch: usize| Ok((batches[batch], snapshot.ids(batches[batch].iter().copied())?));
-    map_in_order(
-        threads,
-        batches.len(),
-        || (),
-        read,
-        |(docs, batch)| {
-            docs.iter().zip(batch).try_for_each(|(&doc, id)| id.map(|id| _ = ids.insert(doc, id)).ok_or_else(no_id))
-        },
-    )?;
-    Ok(ids)
 }
