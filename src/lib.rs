@@ -21,3 +21,7 @@ pub use trommel_lab as lab;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/benchmark-runs.md")]
+struct BenchmarkRuns;

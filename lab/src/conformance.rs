@@ -56,7 +56,7 @@ impl Shape {
         let number = |index: usize| match self {
             Self::Largest => largest,
             Self::Outliers if random.u8(..12) > 0 => random.u32(..=largest.min(3)),
-            Self::Runs if index % run > 0 => 0,
+            Self::Runs if !index.is_multiple_of(run) => 0,
             _ => random.u32(..=largest),
         };
         (0..count).map(number).collect()

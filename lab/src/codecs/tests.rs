@@ -32,7 +32,7 @@ fn the_bytes_are_as_documented() {
     assert_eq!(values(&EliasFano, &[0, 2, 1]), [0, 0b101001]);
 
     // 2 among 18 is the first short code word; 2 among 3 is long; 6 among 16 is itself.
-    assert_eq!(docs(&Interpolative, &[12, 13, 20], 10..30), [0b10_01_0000, 0b01]);
+    assert_eq!(docs(&Interpolative, &[12, 13, 20], 10..30), [0b1001_0000, 0b01]);
     assert_eq!(docs(&Interpolative, &[10, 11, 12], 10..13), [0; 0]);
     assert_eq!(values(&Interpolative, &[9]), [9]);
 }
