@@ -51,7 +51,7 @@ impl Writer {
         Ok(Self { shared: Arc::new(Shared { state: Mutex::new(state), merge_ended: Condvar::new() }), lock })
     }
 
-    /// Adds a document, in place of any that has this id.
+    /// Adds a document under `id`, whatever id it had, in place of any that has the same.
     pub fn add(&self, id: impl Into<String>, document: impl Into<Document>) -> Result<()> {
         self.add_document(&document.into().with_id(id))
     }
