@@ -14,7 +14,7 @@ use crate::storage::{FileBytes, Storage, StorageFile};
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 8] = b"TROMSEG\n";
-const PAGE: usize = 4096;
+pub(crate) const PAGE: usize = 4096;
 const FOOTER_BYTES: usize = 20;
 const WRITE_BUFFER: usize = 256 * PAGE;
 /// Bytes that may be loaded, and then masked away, past the end of any range: two vectors.

@@ -27,8 +27,12 @@ impl DocSet {
 
     /// The documents whose byte is not 0, given a byte for each.
     pub fn where_nonzero(bytes: &[u8]) -> Self {
-        let word = |bytes: &[u8]| bytes.iter().enumerate().fold(0, |word, (bit, &byte)| word | u64::from(byte != 0) << bit);
-        Self { words: dispatch!(simd_level(), _ => bytes.chunks(64).map(word).collect()), doc_count: bytes.len() as u32 }
+        let word =
+            |bytes: &[u8]| bytes.iter().enumerate().fold(0, |word, (bit, &byte)| word | u64::from(byte != 0) << bit);
+        Self {
+            words: dispatch!(simd_level(), _ => bytes.chunks(64).map(word).collect()),
+            doc_count: bytes.len() as u32,
+        }
     }
 
     fn clear_past_end(&mut self) {

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use trommel_segment_format::TermInfo;
 
 use super::expand::most_telling;
@@ -106,9 +107,11 @@ impl Snapshot {
             }
             Logical::Boolean { clauses, minimum_match } => {
                 let mut plans = Vec::with_capacity(clauses.len());
-                for (occur, clause) in clauses {
+                for ((occur, clause), repeats) in clauses.iter().zip(repeats(clauses, *minimum_match)) {
                     let is_scored = matches!(occur, Occur::Must | Occur::Should);
-                    plans.push((*occur, self.plan(clause, boost.filter(|_| is_scored))?));
+                    if repeats > 0 {
+                        plans.push((*occur, self.plan(clause, times(repeats as f32).filter(|_| is_scored))?));
+                    }
                 }
                 Plan::boolean(plans, *minimum_match)
             }
@@ -174,6 +177,18 @@ impl Snapshot {
         let idf = doc_freqs.map(|doc_freq| Ok(f64::from(field.idf(doc_freq?)))).sum::<Result<f64>>()? as f32;
         Ok(Some(Weight { boost, idf, field, is_keyword }))
     }
+}
+
+/// How many times each clause counts. The first of equal terms counts for all, so that they are read once.
+fn repeats(clauses: &[(Occur, Logical)], minimum_match: u32) -> Vec<u32> {
+    let (mut repeats, mut firsts) = (vec![1; clauses.len()], HashMap::default());
+    for (at, (occur, clause)) in clauses.iter().enumerate().filter(|_| clauses.len() > 2 && minimum_match <= 1) {
+        if let Logical::Term { field, term, doc_freq: None } = clause {
+            repeats[at] = 0;
+            repeats[*firsts.entry((*occur as u8, field, term)).or_insert(at)] += 1;
+        }
+    }
+    repeats
 }
 
 impl Plan<'_> {

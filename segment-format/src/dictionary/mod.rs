@@ -23,6 +23,7 @@ use crate::Result;
 use crate::container::{Container, SLACK};
 use crate::encoding::{Reader, read_bits, write_range, write_varint};
 use crate::ints::IntsLayout;
+use crate::simd::prefetch;
 
 const SECTION: &str = "term dictionary";
 const BLOCK_TERMS: usize = 32;
@@ -118,6 +119,7 @@ impl DictionaryLayout {
         let start = self.block_starts.get(file, SECTION, number)? as usize;
         let size = self.block_sizes.get(file, SECTION, number)? as usize;
         let bytes = file.read_with_slack(SECTION, start..start.saturating_add(size))?;
+        (1..4).for_each(|line| prefetch(bytes, line * 64));
         let count = self.term_count.saturating_sub(number * BLOCK_TERMS).min(BLOCK_TERMS);
         Block::parse(bytes, count).ok_or_else(|| file.corrupt(SECTION, start))
     }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 use super::bitmap::{self, Bitmap};
 use super::bounds::Bounds;
@@ -12,7 +13,7 @@ use crate::bits::Bits;
 use crate::codec::Codec;
 use crate::doc_set::DocSet;
 use crate::encoding::Reader;
-use crate::lanes::{BLOCK, Block, Lanes, each_lane, flagged_lanes};
+use crate::lanes::{BLOCK, Block, Lanes, each_lane};
 use crate::simd::{prefetch, simd_level};
 use crate::{Error, Result};
 
@@ -26,13 +27,13 @@ pub struct Postings<'a> {
     pub(super) level: Level,
     /// The block that the last batch was, if it was one.
     pub(super) whole_block: Option<usize>,
-    /// Each lane's place in the list.
+    /// Each lane's place in the list. A probe leaves its group's, and the place in that as one bit of `found`.
     pub(super) slots: Block,
+    found: [u16; BLOCK],
     /// The block that was last found, where the next search starts.
     near: usize,
     /// The block that was last probed, and the documents that it answers for.
     probed: Block,
-    probed_pivots: [u32; BLOCK / GROUP],
     probed_block: usize,
     probed_span: Range<u32>,
 }
@@ -53,6 +54,36 @@ pub(super) struct List<'a> {
     lasts: &'a [[u8; 4]],
     pub records: &'a [[u8; RECORD_BYTES]],
     block_bounds: &'a [[u8; 8]],
+}
+
+/// What a loop over lanes needs of a list. It takes a copy, which stays in registers while the loop stores its results.
+#[derive(Clone, Copy)]
+pub(super) struct Blocks<'a> {
+    pub bytes: &'a [u8],
+    records: &'a [[u8; RECORD_BYTES]],
+    only: Record,
+    doc_freq: usize,
+}
+
+impl<'a> Blocks<'a> {
+    #[inline(always)]
+    fn len(&self, block: usize) -> usize {
+        self.doc_freq.saturating_sub(block * BLOCK).min(BLOCK)
+    }
+
+    #[inline(always)]
+    pub fn record(&self, block: usize) -> Record {
+        match self.records.get(block) {
+            Some(bytes) => Record::from_bytes(bytes),
+            None => self.only,
+        }
+    }
+
+    #[inline(always)]
+    pub fn planes(&self, block: usize) -> Planes<'a> {
+        let (record, stride) = (self.record(block), self.len(block).div_ceil(8));
+        Planes { bytes: self.bytes, at: record.block_offset as usize, count: record.planes.into(), stride }
+    }
 }
 
 impl<'a> List<'a> {
@@ -112,6 +143,8 @@ impl<'a> List<'a> {
             self.bitmap = Some(Bitmap::parse(&mut reader, self.field.doc_count)?);
         }
         self.blocks = reader.0;
+        prefetch(self.records, 0);
+        (0..3).for_each(|line| prefetch(self.blocks, line * 64));
         Some(())
     }
 
@@ -127,7 +160,7 @@ impl<'a> List<'a> {
 
     #[inline(always)]
     pub fn block_len(&self, block: usize) -> usize {
-        (self.header.doc_freq as usize).saturating_sub(block * BLOCK).min(BLOCK)
+        self.blocks().len(block)
     }
 
     /// No document of `block` is later. For a short list this is the segment's last.
@@ -143,13 +176,17 @@ impl<'a> List<'a> {
 
     #[inline(always)]
     pub fn record(&self, block: usize) -> Record {
-        self.records.get(block).map_or(self.only, Record::from_bytes)
+        self.blocks().record(block)
     }
 
     #[inline(always)]
     pub fn planes(&self, block: usize) -> Planes<'a> {
-        let (record, stride) = (self.record(block), self.block_len(block).div_ceil(8));
-        Planes { bytes: self.blocks, at: record.block_offset as usize, count: record.planes.into(), stride }
+        self.blocks().planes(block)
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> Blocks<'a> {
+        Blocks { bytes: self.blocks, records: self.records, only: self.only, doc_freq: self.header.doc_freq as usize }
     }
 
     pub fn block_bytes(&self, block: usize) -> &'a [u8] {
@@ -212,9 +249,9 @@ impl<'a> Postings<'a> {
             level: simd_level(),
             whole_block: None,
             slots: [0; BLOCK],
+            found: [0; BLOCK],
             near: 0,
             probed: [0; BLOCK],
-            probed_pivots: [0; BLOCK / GROUP],
             probed_block: 0,
             probed_span: 0..0,
         })
@@ -295,10 +332,11 @@ impl<'a> Postings<'a> {
 
     #[inline(always)]
     fn probe_blocks<S: Simd>(&mut self, simd: S, docs: &Block, lanes: Lanes) -> Result<Lanes> {
-        let mut flags = [0; BLOCK];
+        let (mut found, mut first_slot, mut span) = ([0; BLOCK], self.probed_block * BLOCK, self.probed_span.clone());
+        let mut pivots = gaps::pivots(simd, &self.probed);
         for lane in each_lane(lanes) {
             let doc = docs[lane];
-            if doc.wrapping_sub(self.probed_span.start) >= self.probed_span.end.wrapping_sub(self.probed_span.start) {
+            if doc.wrapping_sub(span.start) >= span.end.wrapping_sub(span.start) {
                 let block = self.find_block(doc);
                 if block == self.block_count() {
                     break;
@@ -307,14 +345,18 @@ impl<'a> Postings<'a> {
                 (0..4).for_each(|line| prefetch(self.list.blocks, ahead + line * 64));
                 self.probed_span = 0..0;
                 self.list.decode_docs(simd, block, &mut self.probed)?;
-                self.probed_pivots = gaps::pivots(&self.probed);
-                (self.probed_block, self.probed_span) = (block, self.list.span(block));
+                (first_slot, span, pivots) = (block * BLOCK, self.list.span(block), gaps::pivots(simd, &self.probed));
+                (self.probed_block, self.probed_span) = (block, span.clone());
             }
-            let (index, found) = gaps::find(simd, &self.probed, &self.probed_pivots, doc);
-            self.slots[lane] = (self.probed_block * BLOCK + index) as u32;
-            flags[lane] = found.into();
+            let (group, equal) = gaps::find(simd, &self.probed, pivots, doc);
+            (self.slots[lane], found[lane]) = ((first_slot + group) as u32, equal);
         }
-        Ok(flagged_lanes(simd, &flags))
+        self.found = found;
+        let mut hits = 0;
+        for (index, chunk) in found.chunks_exact(S::u16s::LEN).enumerate() {
+            hits |= Lanes::from(S::u16s::from_slice(simd, chunk).simd_ne(0).to_bitmask()) << (index * S::u16s::LEN);
+        }
+        Ok(hits)
     }
 
     /// Completes `slots` for `lanes` of the last batch.
@@ -322,11 +364,14 @@ impl<'a> Postings<'a> {
     pub(super) fn find_slots(&mut self, docs: &Block, lanes: Lanes) {
         if let Some(block) = self.whole_block {
             self.slots = std::array::from_fn(|lane| (block * BLOCK + lane) as u32);
-        } else if let Some(bitmap) = &self.list.bitmap {
+        } else if let Some(bitmap) = self.list.bitmap {
+            let (slots, records) = (&mut self.slots, self.list.records);
             for lane in each_lane(lanes) {
-                self.slots[lane] = bitmap.rank(docs[lane]);
-                prefetch(self.list.records, self.slots[lane] as usize / BLOCK);
+                slots[lane] = bitmap.rank(docs[lane]);
+                prefetch(records, slots[lane] as usize / BLOCK);
             }
+        } else {
+            each_lane(lanes).for_each(|lane| self.slots[lane] |= self.found[lane].trailing_zeros() % GROUP as u32);
         }
     }
 
@@ -348,9 +393,10 @@ impl<'a> Postings<'a> {
                 }
                 return Ok(());
             }
+            let (blocks, slots, freqs) = (self.list.blocks(), &self.slots, &mut *freqs);
             for lane in each_lane(lanes) {
-                let slot = self.slots[lane] as usize;
-                freqs[lane] = self.list.planes(slot / BLOCK).get(simd, slot % BLOCK);
+                let slot = slots[lane] as usize;
+                freqs[lane] = blocks.planes(slot / BLOCK).get(slot % BLOCK);
             }
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! A block's frequencies as bit planes: plane `p` has bit `p` of each frequency less one.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::{u8x64, u64x8};
 
 use crate::encoding::{width_of, window};
 use crate::lanes::{BLOCK, Block, first_lanes};
@@ -34,13 +34,13 @@ pub struct Planes<'a> {
     pub stride: usize,
 }
 
-/// For each index in a block, the bits before it and its own bit, so that no 128-bit shift is needed.
-static BEFORE_AND_OWN: [[[u64; 2]; 2]; BLOCK] = {
-    let mut masks = [[[0; 2]; 2]; BLOCK];
+/// For each index in a block, the bits before it, so that no 128-bit shift is needed.
+static BEFORE: [[u64; 2]; BLOCK] = {
+    let mut masks = [[0; 2]; BLOCK];
     let mut index = 0;
     while index < BLOCK {
-        let own = 1u128 << index;
-        masks[index] = [[(own - 1) as u64, ((own - 1) >> 64) as u64], [own as u64, (own >> 64) as u64]];
+        let before = (1u128 << index) - 1;
+        masks[index] = [before as u64, (before >> 64) as u64];
         index += 1;
     }
     masks
@@ -74,23 +74,30 @@ impl Planes<'_> {
 
     /// The frequency at `index`.
     #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, index: usize) -> u32 {
-        if self.fits_two_vectors::<S>() {
-            return self.weigh(simd, &BEFORE_AND_OWN[index % BLOCK][1]) as u32 + 1;
+    pub fn get(&self, index: usize) -> u32 {
+        // Four planes at a time, with no branch on their number: a multiplication gathers a bit from each byte.
+        let four_from = |plane: usize| {
+            let planes = window::<64>(self.bytes, self.at + plane * self.stride);
+            let bytes = u32::from_le_bytes(std::array::from_fn(|plane| planes[(plane * self.stride + index / 8) % 64]));
+            ((bytes >> (index % 8) & 0x0101_0101).wrapping_mul(0x1020_4080) >> 28) << plane
+        };
+        let (mut extra, mut plane) = (four_from(0), 4);
+        while plane < self.count {
+            (extra, plane) = (extra | four_from(plane), plane + 4);
         }
-        let bit = |plane: usize| u32::from(self.plane(plane)[index / 8 % 16] >> (index % 8) & 1) << plane;
-        (0..self.count).map(bit).sum::<u32>() + 1
+        (extra & ((1 << self.count) - 1)) + 1
     }
 
     /// The sum of the frequencies before `index`, and the frequency at it.
     #[inline(always)]
     pub fn sum_and_get<S: Simd>(&self, simd: S, index: usize) -> (usize, u32) {
-        let [before, own] = &BEFORE_AND_OWN[index % BLOCK];
-        if self.fits_two_vectors::<S>() {
-            let both = (self.weigh_lanes(simd, before) + (self.weigh_lanes(simd, own) << 32)).reduce_sum();
-            return (index + (both as u32) as usize, (both >> 32) as u32 + 1);
-        }
-        (index + self.extras_among(first_lanes(index)), self.get(simd, index))
+        let before = &BEFORE[index % BLOCK];
+        let extras = if S::u32s::LEN == 16 && self.stride == 16 {
+            self.weigh(simd, before)
+        } else {
+            self.extras_among(u128::from(before[0]) | u128::from(before[1]) << 64)
+        };
+        (index + extras, self.get(index))
     }
 
     /// The sum of the first `count` frequencies.
@@ -105,29 +112,19 @@ impl Planes<'_> {
         (0..self.count).map(among).sum()
     }
 
-    /// With AVX-512 up to eight whole planes are counted at once, with no branch on their number.
+    /// As `extras_among`, for whole planes. With AVX-512 four are counted at once, with no branch on their number.
     #[inline(always)]
-    fn fits_two_vectors<S: Simd>(&self) -> bool {
-        S::u32s::LEN == 16 && self.stride == 16 && self.count <= 8
-    }
-
-    #[inline(always)]
-    fn weigh<S: Simd>(&self, simd: S, mask: &[u64; 2]) -> u64 {
-        self.weigh_lanes(simd, mask).reduce_sum()
-    }
-
-    /// Lanes that add up to the sum of the frequencies less one that `mask` chooses.
-    #[inline(always)]
-    fn weigh_lanes<S: Simd>(&self, simd: S, mask: &[u64; 2]) -> u64x8<S> {
-        let mask = u64x8::block_splat(fearless_simd::u64x2::from_slice(simd, mask));
-        let mut total = u64x8::splat(simd, 0);
-        for half in 0..2 {
-            let planes = u64x8::from_fn(simd, |lane| (half * 4 + lane / 2) as u64);
-            let bits: u64x8<S> =
-                fearless_simd::u8x64::from_slice(simd, window::<64>(self.bytes, self.at + half * 64)).bitcast();
-            total +=
-                planes.simd_lt(self.count as u64).select((bits & mask).count_ones() << planes, u64x8::splat(simd, 0));
+    fn weigh<S: Simd>(&self, simd: S, lanes: &[u64; 2]) -> usize {
+        let lanes = u64x8::block_splat(fearless_simd::u64x2::from_slice(simd, lanes));
+        let (mut total, mut planes) = (u64x8::splat(simd, 0), u64x8::from_fn(simd, |lane| lane as u64 / 2));
+        let mut first = 0;
+        loop {
+            let bits: u64x8<S> = u8x64::from_slice(simd, window::<64>(self.bytes, self.at + first * 16)).bitcast();
+            total = planes.simd_lt(self.count as u64).select(total + ((bits & lanes).count_ones() << planes), total);
+            (first, planes) = (first + 4, planes + 4);
+            if first >= self.count {
+                return total.reduce_sum() as usize;
+            }
         }
-        total
     }
 }

@@ -70,14 +70,14 @@ pub fn decode<S: Simd>(simd: S, bytes: &[u8], at: usize, count: usize, first: u3
 
 /// The last document of each group of a decoded block.
 #[inline(always)]
-pub fn pivots(docs: &Block) -> [u32; GROUPS] {
-    std::array::from_fn(|group| if group == GROUPS - 1 { u32::MAX } else { docs[group * GROUP + GROUP - 1] })
+pub fn pivots<S: Simd>(simd: S, docs: &Block) -> u32x8<S> {
+    u32x8::from_fn(simd, |group| if group == GROUPS - 1 { u32::MAX } else { docs[group * GROUP + GROUP - 1] })
 }
 
-/// Where `doc` is in a decoded block, and whether it is there at all: two vector compares.
+/// Searches a decoded block by two vector compares. Gives the start of the group for `doc`, and a bit for its place
+/// there if it has one.
 #[inline(always)]
-pub fn find<S: Simd>(simd: S, docs: &Block, pivots: &[u32; GROUPS], doc: u32) -> (usize, bool) {
-    let group = u32x8::from_slice(simd, pivots).simd_ge(doc).to_bitmask().trailing_zeros() as usize % GROUPS;
-    let equal = u32x16::from_slice(simd, &docs[group * GROUP..][..GROUP]).simd_eq(doc).to_bitmask();
-    (group * GROUP + equal.trailing_zeros() as usize % GROUP, equal != 0)
+pub fn find<S: Simd>(simd: S, docs: &Block, pivots: u32x8<S>, doc: u32) -> (usize, u16) {
+    let group = pivots.simd_ge(doc).to_bitmask().trailing_zeros() as usize % GROUPS * GROUP;
+    (group, u32x16::from_slice(simd, &docs[group..][..GROUP]).simd_eq(doc).to_bitmask() as u16)
 }

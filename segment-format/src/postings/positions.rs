@@ -1,17 +1,22 @@
 //! Reaches the positions of chosen documents directly.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::cursor::{List, Postings};
 use super::unpack::{has_shuffles, unpack, unpack_onto};
-use super::{POSITIONS_SECTION, custom};
+use super::{POSITIONS_SECTION, Record, custom};
 use crate::Result;
 use crate::codec::{BlockCodec, Codec};
-use crate::container::SLACK;
+use crate::container::{PAGE, SLACK};
 use crate::encoding::{pack, read_bits, width_of};
 use crate::lanes::{BLOCK, Block, Lanes, each_lane};
 use crate::simd::prefetch;
+
+/// With more lanes of a block than this, it is faster to place all its documents than each of them.
+const FEW_LANES: u32 = 12;
 
 /// The positions of one term in each of some lanes, found but not unpacked. It is a buffer, to be used again.
 pub struct PositionLists<'a> {
@@ -28,6 +33,20 @@ struct Place {
     width: u32,
 }
 
+impl Place {
+    /// The `count` positions from the `skip`th of a block, in a term whose positions begin at `start`.
+    #[inline(always)]
+    fn new(start: usize, record: Record, skip: usize, count: u32) -> Self {
+        let width = u32::from(record.position_width).max(1);
+        Self { bit: (start + record.positions_offset as usize) * 8 + skip * width as usize, count, width }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> Range<usize> {
+        self.bit / 8..(self.bit + self.count as usize * self.width as usize).div_ceil(8)
+    }
+}
+
 impl Default for PositionLists<'_> {
     fn default() -> Self {
         Self { file: &[], repacked: Vec::new(), places: [Place::default(); BLOCK] }
@@ -38,9 +57,17 @@ impl PositionLists<'_> {
     /// The positions of a lane that was located.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> PositionList<'_> {
-        let Place { bit, count, width } = self.places[lane % BLOCK];
-        let bytes = if self.file.is_empty() { &self.repacked } else { self.file };
-        PositionList { bytes, bit, count: count as usize, width: width as usize }
+        self.lanes()(lane)
+    }
+
+    /// [`lane`](Self::lane) as a function, which is faster in a loop.
+    #[inline(always)]
+    pub fn lanes<'l>(&'l self) -> impl Fn(usize) -> PositionList<'l> {
+        let (bytes, places) = (if self.file.is_empty() { &self.repacked } else { self.file }, &self.places);
+        move |lane| {
+            let Place { bit, count, width } = places[lane % BLOCK];
+            PositionList { bytes, bit, count: count as usize, width: width as usize }
+        }
     }
 }
 
@@ -94,23 +121,40 @@ impl PositionList<'_> {
 }
 
 impl List<'_> {
-    /// Verifies the `count` positions from the `skip`th of `block`, and gives their place.
+    /// Verifies some of the term's positions, and gives a range around them that is just as sound.
     #[inline(always)]
-    fn place(&self, block: usize, skip: usize, count: usize) -> Result<Place> {
-        let record = self.record(block);
-        let width = usize::from(record.position_width).max(1);
-        let bit = (self.positions_start + record.positions_offset as usize) * 8 + skip * width;
-        let end = (bit + count * width).div_ceil(8);
-        prefetch(self.field.file.unverified(), bit / 8);
-        if end > self.range.end {
+    fn verify_positions(&self, bytes: Range<usize>) -> Result<Range<usize>> {
+        if bytes.end > self.range.end {
             return Err(self.corrupt());
         }
-        self.field.file.verify(POSITIONS_SECTION, bit / 8..end)?;
-        Ok(Place { bit, count: count as u32, width: width as u32 })
+        self.field.file.verify(POSITIONS_SECTION, bytes.clone())?;
+        Ok(bytes.start..bytes.end.next_multiple_of(PAGE).min(self.range.end))
+    }
+
+    /// Verifies all positions of `block`, and gives their place.
+    #[inline(always)]
+    fn place_all(&self, block: usize) -> Result<Place> {
+        let total = u32::try_from(self.planes(block).total(self.block_len(block))).map_err(|_| self.corrupt())?;
+        let place = Place::new(self.positions_start, self.record(block), 0, total);
+        self.verify_positions(place.bytes()).map(|_| place)
+    }
+
+    /// Finds the positions of every document of `block`.
+    #[inline(always)]
+    fn place_block<S: Simd>(&self, simd: S, block: usize, places: &mut [Place; BLOCK]) -> Result<()> {
+        let (all, mut freqs) = (self.place_all(block)?, [0; BLOCK]);
+        all.bytes().step_by(64).take(8).for_each(|at| prefetch(self.field.file.unverified(), at));
+        self.planes(block).decode(simd, &mut freqs);
+        let mut bit = all.bit;
+        for (place, &count) in places.iter_mut().zip(&freqs).take(self.block_len(block)) {
+            *place = Place { bit, count, ..all };
+            bit += count as usize * all.width as usize;
+        }
+        Ok(())
     }
 
     /// The range in the file of the positions of `block`.
-    pub(super) fn positions_range(&self, block: usize) -> std::ops::Range<usize> {
+    pub(super) fn positions_range(&self, block: usize) -> Range<usize> {
         let start = |block| self.positions_start + self.record(block).positions_offset as usize;
         start(block)..if block + 1 < self.block_count() { start(block + 1) } else { self.range.end }
     }
@@ -137,18 +181,32 @@ impl<'a> Postings<'a> {
         }
         lists.file = self.list.field.file.unverified();
         dispatch!(self.level, simd => {
+            if let Some(block) = self.whole_block.filter(|_| lanes.count_ones() > FEW_LANES) {
+                return self.list.place_block(simd, block, &mut lists.places);
+            }
             self.find_slots(docs, lanes);
-            if self.whole_block.is_none() && self.list.bitmap.is_some() {
+            let (list, blocks, slots, places) = (&self.list, self.list.blocks(), &self.slots, &mut lists.places);
+            if self.whole_block.is_none() && list.bitmap.is_some() {
                 for lane in each_lane(lanes) {
-                    let at = self.list.record(self.slots[lane] as usize / BLOCK).block_offset as usize;
-                    prefetch(self.list.blocks, at);
-                    prefetch(self.list.blocks, at + 64);
+                    let at = blocks.record(slots[lane] as usize / BLOCK).block_offset as usize;
+                    prefetch(blocks.bytes, at);
+                    prefetch(blocks.bytes, at + 63);
                 }
             }
+            let (file, start) = (list.field.file.unverified(), list.positions_start);
             for lane in each_lane(lanes) {
-                let slot = self.slots[lane] as usize;
-                let (skip, freq) = self.list.planes(slot / BLOCK).sum_and_get(simd, slot % BLOCK);
-                lists.places[lane] = self.list.place(slot / BLOCK, skip, freq as usize)?;
+                let (block, index) = (slots[lane] as usize / BLOCK, slots[lane] as usize % BLOCK);
+                let (skip, freq) = blocks.planes(block).sum_and_get(simd, index);
+                places[lane] = Place::new(start, blocks.record(block), skip, freq);
+                prefetch(file, places[lane].bit / 8);
+            }
+            // Neighbours are mostly on one page, which is then looked up once.
+            let mut verified = 0..0;
+            for lane in each_lane(lanes) {
+                let bytes = places[lane].bytes();
+                if bytes.start < verified.start || bytes.end > verified.end {
+                    verified = list.verify_positions(bytes)?;
+                }
             }
             Ok(())
         })
@@ -195,9 +253,8 @@ impl<'a> Postings<'a> {
                     custom::decode_positions(&**codec, bytes, &freqs[..count], out).ok_or_else(|| list.corrupt())?;
                 }
                 (Some(out), Codec::Packed) => {
-                    let total = list.planes(block).total(count);
-                    let place = list.place(block, 0, total)?;
-                    unpack_onto(simd, list.field.file.unverified(), place.bit, place.width as usize, total, out);
+                    let Place { bit, count, width } = list.place_all(block)?;
+                    unpack_onto(simd, list.field.file.unverified(), bit, width as usize, count as usize, out);
                 }
             }
             Ok(count)

@@ -5,7 +5,7 @@ use super::reader::{FieldReader, TermCursor};
 use crate::Result;
 use crate::lanes::{BLOCK, first_lanes};
 use crate::lengths::length_code;
-use crate::postings::{Bounds, Postings};
+use crate::postings::Postings;
 
 impl FieldReader<'_> {
     /// Reads all of the field, and gives the first part that is damaged or contradicts another.
@@ -48,7 +48,7 @@ impl FieldReader<'_> {
             for (&doc, &freq) in docs[..count].iter().zip(&freqs) {
                 let code = codes.get(doc as usize).copied().unwrap_or(1);
                 let is_in_order = previous.replace(doc) < Some(doc) && span.contains(&doc);
-                self.require(is_in_order && bounds.iter().all(|bounds| covers(bounds, freq, code)), "postings")?;
+                self.require(is_in_order && bounds.iter().all(|bounds| bounds.covers(freq, code)), "postings")?;
                 if postings.has_positions() {
                     self.require(unread.split_off(..freq as usize).is_some_and(<[u32]>::is_sorted), "positions")?;
                 }
@@ -101,11 +101,6 @@ impl FieldReader<'_> {
         self.require(totals.token_count == column.value_count() as u64, "column")?;
         self.require(totals == self.statistics(), "directory")
     }
-}
-
-/// A bound that is too low would make a pruned search miss the document.
-fn covers(bounds: &Bounds, freq: u32, length_code: u8) -> bool {
-    bounds.pairs().iter().any(|&(most_freq, least_code)| most_freq >= freq as f32 && least_code <= length_code)
 }
 
 /// Whether a block's documents are also found, with the same frequencies, through the skip table or the ranks.

@@ -12,6 +12,7 @@ use crate::dictionary::{self, Automaton, Entry};
 use crate::encoding::Reader;
 use crate::lengths::Lengths;
 use crate::postings::{FieldPostings, Header, Postings, PostingsSizes};
+use crate::simd::prefetch;
 use crate::storage::Storage;
 use crate::stored::StoredReader;
 use crate::{Error, Result};
@@ -66,7 +67,9 @@ impl Segment {
             column: Default::default(),
         });
         let fields = &self.directory.fields;
-        let entry = fields.binary_search_by_key(&number, |field| field.layout.number).map_or_else(|_| &*ABSENT, |at| &fields[at]);
+        let entry = fields
+            .binary_search_by_key(&number, |field| field.layout.number)
+            .map_or_else(|_| &*ABSENT, |at| &fields[at]);
         FieldReader { segment: self, entry }
     }
 
@@ -144,6 +147,7 @@ impl<'a> FieldReader<'a> {
     fn info(&self, Entry { ordinal, postings }: Entry) -> Result<TermInfo> {
         let file = &self.segment.file;
         let head = file.read("postings", postings.start..postings.end.min(postings.start + Header::MOST_BYTES))?;
+        (1..4).for_each(|line| prefetch(head, line * 64));
         let header = Header::parse(&mut Reader(head), self.segment.doc_count());
         let doc_freq = header.ok_or_else(|| file.corrupt("postings", postings.start))?.doc_freq;
         Ok(TermInfo { ordinal, doc_freq, postings })
@@ -159,7 +163,10 @@ impl<'a> FieldReader<'a> {
     fn postings_at(&self, range: Range<usize>) -> Result<Postings<'a>> {
         let (layout, segment) = (&self.entry.layout, self.segment);
         let has_positions = layout.content == Content::Text;
-        Postings::open(FieldPostings { file: &segment.file, codec: &layout.codec, doc_count: segment.doc_count(), has_positions }, range)
+        Postings::open(
+            FieldPostings { file: &segment.file, codec: &layout.codec, doc_count: segment.doc_count(), has_positions },
+            range,
+        )
     }
 
     /// A cursor before the first term.
@@ -198,7 +205,8 @@ impl<'a> FieldReader<'a> {
             postings += terms.postings()?.sizes();
         }
         let FieldEntry { dictionary, lengths, column, .. } = self.entry;
-        let [dictionary, lengths, column] = [dictionary.byte_len(), lengths.byte_len(), column.byte_len()].map(|size| size as u64);
+        let [dictionary, lengths, column] =
+            [dictionary.byte_len(), lengths.byte_len(), column.byte_len()].map(|size| size as u64);
         Ok(FieldSizes { dictionary, postings, lengths, column })
     }
 }

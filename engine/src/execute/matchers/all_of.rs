@@ -81,6 +81,10 @@ impl Matcher for AllOf<'_> {
         self.confirm(1, docs, lanes).map(Some)
     }
 
+    fn lead_best_first(&mut self, k: usize) -> bool {
+        self.required[0].lead_best_first(k)
+    }
+
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
         self.is_started = false;
         self.confirm(0, docs, lanes)

@@ -7,8 +7,8 @@ use super::best_first;
 use super::clauses::{Clause, by_worth, in_none, most_of};
 use super::gate::{Gate, is_selective};
 use super::matcher::{
-    Boxed, Matcher, NO_FLOOR, Scope, Scores, add_by_leading, collect_set, count_by_leading, each_batch, rank_in_order,
-    with_bits,
+    Boxed, Matcher, NO_FLOOR, Scope, Scores, add_by_leading, collect_set, count_by_leading, each_batch,
+    rank_by_leading, with_bits,
 };
 use super::max_score::MaxScore;
 use super::set::Set;
@@ -239,7 +239,7 @@ impl Matcher for AnyOf<'_> {
 
     fn rank(&mut self, top: &mut TopK, scope: Scope) -> Result<()> {
         if self.rule != Rule::AtLeast(1) {
-            return rank_in_order(self, top, scope);
+            return rank_by_leading(self, top, scope);
         }
         best_first::rank(&mut self.clauses, &mut self.gate, top, &mut self.tally, scope)
     }

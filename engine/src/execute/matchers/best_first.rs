@@ -15,15 +15,15 @@ use super::top_k::TopK;
 use crate::Result;
 
 /// A union of up to this many clauses is short.
-const SHORT: usize = 5;
+const SHORT: usize = 7;
 /// The most clauses of a long union that lead on their own, and the documents that they go through beyond 2k.
 const SEED_CLAUSES: usize = 8;
-const SEED_DOCS: u64 = 256;
+const SEED_DOCS: u64 = 128;
 
 pub fn rank(clauses: &mut [Clause], gate: &mut Gate, top: &mut TopK, tally: &mut Tally, scope: Scope) -> Result<()> {
     let is_short = clauses.len() <= SHORT;
     let mut seed_docs = SEED_DOCS + 2 * top.k() as u64;
-    let mut ranker = Ranker { docs: [0; BLOCK], scores: [0.0; BLOCK], needed: 0.0, tally, top };
+    let mut ranker = Ranker { docs: [0; BLOCK], scores: [0.0; BLOCK], needed: 0.0, is_in_order: true, tally, top };
     for turn in 0..clauses.len() {
         let (done, left) = clauses.split_at_mut(turn);
         ranker.rewind();
@@ -39,6 +39,7 @@ pub fn rank(clauses: &mut [Clause], gate: &mut Gate, top: &mut TopK, tally: &mut
         }
         seed_docs = seed_docs.saturating_sub(left[0].cost);
         let [lead, later @ ..] = left else { break };
+        ranker.is_in_order = ranker.needed > lead.max_score / 2.0 || !lead.lead_best_first(ranker.top.k());
         while lead.onwards() >= ranker.needed
             && let Some(lanes) = lead.matcher.lead(ranker.needed - lead.later, &mut ranker.docs)?
         {
@@ -61,6 +62,8 @@ struct Ranker<'r> {
     scores: Scores,
     /// The sum that a later document needs.
     needed: f64,
+    /// Whether the batches of this turn ascend, so that later documents lose ties.
+    is_in_order: bool,
     tally: &'r mut Tally,
     top: &'r mut TopK,
 }
@@ -68,6 +71,7 @@ struct Ranker<'r> {
 impl Ranker<'_> {
     fn rewind(&mut self) {
         self.top.tighten();
+        self.is_in_order = true;
         self.needed = least_sum(self.top.floor_from(0));
     }
 
@@ -78,7 +82,8 @@ impl Ranker<'_> {
         if lanes != 0 {
             self.tally.finish(&mut self.scores);
             self.top.offer(&self.docs, lanes, &self.scores);
-            self.needed = least_sum(self.top.floor_from(self.docs[lanes_end(lanes) - 1]));
+            let next = if self.is_in_order { self.docs[lanes_end(lanes) - 1] } else { 0 };
+            self.needed = least_sum(self.top.floor_from(next));
         }
         Ok(())
     }

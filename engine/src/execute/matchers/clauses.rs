@@ -19,6 +19,11 @@ impl<'s> Clause<'s> {
         Self { cost: matcher.cost(), max_score: matcher.max_score().into(), later: 0.0, matcher }
     }
 
+    /// As [`Matcher::lead_best_first`](super::Matcher::lead_best_first), if the later clauses hardly matter.
+    pub fn lead_best_first(&mut self, k: usize) -> bool {
+        self.later < self.max_score / 4.0 && self.matcher.lead_best_first(k)
+    }
+
     /// The most that this clause and all later ones add.
     #[inline]
     pub fn onwards(&self) -> f64 {

@@ -36,6 +36,11 @@ pub trait Matcher {
     /// Makes the next batch, which may be empty, or gives `None` at the end. The floor must never fall.
     fn lead(&mut self, floor: f64, docs: &mut Block) -> Result<Option<Lanes>>;
 
+    /// Offers to take the batches out of order, so that the `k` best matches may come sooner. Says whether they will.
+    fn lead_best_first(&mut self, _k: usize) -> bool {
+        false
+    }
+
     /// Those of `lanes` that match.
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes>;
 
@@ -69,7 +74,7 @@ pub trait Matcher {
 
     /// Offers `top` every match that could enter it, in place of leading.
     fn rank(&mut self, top: &mut TopK, scope: Scope) -> Result<()> {
-        rank_in_order(self, top, scope)
+        rank_by_leading(self, top, scope)
     }
 }
 
@@ -119,9 +124,10 @@ pub(super) fn add_by_leading<M: Matcher + ?Sized>(matcher: &mut M, set: &mut Doc
     })
 }
 
-pub(super) fn rank_in_order<M: Matcher + ?Sized>(matcher: &mut M, top: &mut TopK, scope: Scope) -> Result<()> {
+pub(super) fn rank_by_leading<M: Matcher + ?Sized>(matcher: &mut M, top: &mut TopK, scope: Scope) -> Result<()> {
     let (mut docs, mut scores) = ([0; BLOCK], [0.0; BLOCK]);
     let (max_score, mut floor) = (f64::from(matcher.max_score()), top.floor_from(0));
+    let is_in_order = floor > 0.0 || !matcher.lead_best_first(top.k());
     while floor <= max_score
         && let Some(lanes) = matcher.lead(floor, &mut docs)?
     {
@@ -129,7 +135,7 @@ pub(super) fn rank_in_order<M: Matcher + ?Sized>(matcher: &mut M, top: &mut TopK
         if lanes != 0 {
             let kept = matcher.score(&docs, lanes, floor, &mut scores)?;
             top.offer(&docs, kept, &scores);
-            floor = top.floor_from(docs[lanes_end(lanes) - 1]);
+            floor = top.floor_from(if is_in_order { docs[lanes_end(lanes) - 1] } else { 0 });
         }
     }
     Ok(())

@@ -11,10 +11,10 @@ use super::matcher::{Scope, Scores};
 use super::tally::{SUM_ERROR, Tally};
 use crate::Result;
 
-const WINDOW: usize = 8192;
+const WINDOW: usize = 4096;
 /// Clauses stay essential until the others add up to less than this share of the floor. Nearer to the floor, too many
 /// documents would have to be probed.
-const PROBED_SHARE: f64 = 0.7;
+const PROBED_SHARE: f64 = 0.65;
 
 pub struct MaxScore {
     /// One for each essential clause. These are the first ones.
@@ -146,13 +146,13 @@ impl Window {
     #[inline]
     fn add(&mut self, start: u32, stream: &Stream, needed: f64) -> usize {
         let (docs, scores) = (&stream.docs[stream.left.clone()], &stream.scores[stream.left.clone()]);
-        let mut count = 0;
+        let (sums, marks, mut count) = (&mut *self.sums, &mut self.marks, 0);
         for (&doc, &score) in docs.iter().zip(scores) {
             let slot = doc.wrapping_sub(start) as usize;
-            let Some(sum) = self.sums.get_mut(slot) else { break };
+            let Some(sum) = sums.get_mut(slot) else { break };
             *sum += f64::from(score);
             if *sum >= needed {
-                self.marks[slot / 64] |= 1 << (slot % 64);
+                marks[slot / 64] |= 1 << (slot % 64);
             }
             count += 1;
         }
@@ -166,6 +166,7 @@ impl Window {
                 candidates.push((start + slot as u32, self.sums[slot]));
             }
         }
-        self.touched.drain(..).for_each(|slot| self.sums[usize::from(slot) % WINDOW] = 0.0);
+        let sums = &mut *self.sums;
+        self.touched.drain(..).for_each(|slot| sums[usize::from(slot) % WINDOW] = 0.0);
     }
 }

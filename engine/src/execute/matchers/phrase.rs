@@ -89,23 +89,28 @@ impl<'s> Phrase<'s> {
         words.iter_mut().take(2).try_for_each(|word| word.term.postings.locate(docs, lanes, &mut word.positions))?;
         starts.clear();
         let rarest = &words[0];
-        dispatch!(simd_level(), _ => for lane in each_lane(lanes) {
-            let positions = rarest.positions.lane(lane);
-            for index in 0..positions.count() {
-                starts.push(Start { lane: lane as u32, position: positions.get(index).wrapping_sub(rarest.place) });
+        dispatch!(simd_level(), _ => {
+            let (positions, place, mut list) = (rarest.positions.lanes(), rarest.place, std::mem::take(starts));
+            for lane in each_lane(lanes) {
+                let positions = positions(lane);
+                for index in 0..positions.count() {
+                    list.push(Start { lane: lane as u32, position: positions.get(index).wrapping_sub(place) });
+                }
             }
+            *starts = list;
         });
         for (index, word) in words.iter_mut().enumerate().skip(1) {
             if index > 1 {
                 word.term.postings.locate(docs, lanes, &mut word.positions)?;
             }
             lanes = dispatch!(simd_level(), simd => {
-                let (mut flags, mut kept) = ([0; BLOCK], 0);
-                for at in 0..starts.len() {
-                    let start = starts[at];
+                let (mut flags, mut kept, list, place) = ([0; BLOCK], 0, &mut starts[..], word.place);
+                let positions = word.positions.lanes();
+                for at in 0..list.len() {
+                    let start = list[at];
                     let lane = start.lane as usize % BLOCK;
-                    let found = word.positions.lane(lane).contains(simd, start.position.wrapping_add(word.place));
-                    starts[kept] = start;
+                    let found = positions(lane).contains(simd, start.position.wrapping_add(place));
+                    list[kept] = start;
                     kept += usize::from(found);
                     flags[lane] |= u8::from(found);
                 }

@@ -40,16 +40,18 @@ impl<'s> Scorer<'s> {
     }
 
     #[inline(always)]
-    fn coded_inverse_norm(&self, doc: u32) -> f32 {
-        self.field.inverse_norms[usize::from(self.length_codes.get(doc as usize).copied().unwrap_or(1))]
-    }
-
-    #[inline(always)]
     fn inverse_norm(&self, doc: u32) -> f32 {
         match &self.exact_lengths {
-            None => self.coded_inverse_norm(doc),
+            None => self.coded_inverse_norms()(doc),
             Some(lengths) => self.field.inverse_norm(lengths.exact(doc)),
         }
+    }
+
+    /// It holds copies, which stay in registers while a loop stores its results.
+    #[inline(always)]
+    fn coded_inverse_norms(&self) -> impl Fn(u32) -> f32 {
+        let (codes, by_code) = (self.length_codes, &self.field.inverse_norms);
+        move |doc| by_code[usize::from(codes.get(doc as usize).copied().unwrap_or(1))]
     }
 
     #[inline(always)]
@@ -86,15 +88,16 @@ impl<'s> Scorer<'s> {
                 kept | Lanes::from(scores[lane] >= floor) << lane
             });
         }
+        let coded = self.coded_inverse_norms();
         let chunks = lanes_end(lanes).div_ceil(16).min(BLOCK / 16);
         if self.exact_lengths.is_some() {
             each_lane(lanes).for_each(|lane| scores[lane] = self.inverse_norm(docs[lane]));
         } else if lanes.count_ones() as usize > chunks * 10 {
             for (norms, docs) in scores.as_chunks_mut::<16>().0.iter_mut().zip(docs.as_chunks::<16>().0).take(chunks) {
-                (0..16).for_each(|lane| norms[lane] = self.coded_inverse_norm(docs[lane]));
+                (0..16).for_each(|lane| norms[lane] = coded(docs[lane]));
             }
         } else {
-            each_lane(lanes).for_each(|lane| scores[lane] = self.coded_inverse_norm(docs[lane]));
+            each_lane(lanes).for_each(|lane| scores[lane] = coded(docs[lane]));
         }
         let (weight, mut kept) = (f32x16::splat(simd, self.weight), [[0; 2]; BLOCK / 16]);
         for (chunk, scores) in scores.as_chunks_mut::<16>().0.iter_mut().enumerate().take(chunks) {
@@ -112,13 +115,22 @@ pub struct Term<'s> {
     /// Without one, every match scores 0.
     pub(super) scorer: Option<Scorer<'s>>,
     next_block: usize,
+    best_first: Option<BestFirst>,
     freqs: Block,
+}
+
+/// Leads with the best block of each stretch of the list, and then with the others in order.
+struct BestFirst {
+    /// Those that are left, last first.
+    seeds: Vec<usize>,
+    /// Each block's bound. It is negative for a seed.
+    bounds: Vec<f32>,
 }
 
 impl<'s> Term<'s> {
     #[inline]
     pub fn new(postings: Postings<'s>, scorer: Option<Scorer<'s>>) -> Self {
-        Self { postings, scorer, next_block: 0, freqs: [0; BLOCK] }
+        Self { postings, scorer, next_block: 0, best_first: None, freqs: [0; BLOCK] }
     }
 }
 
@@ -133,14 +145,33 @@ impl Matcher for Term<'_> {
 
     fn lead(&mut self, floor: f64, docs: &mut Block) -> Result<Option<Lanes>> {
         let mut blocks = self.next_block..self.postings.block_count();
-        let block = match &self.scorer {
-            Some(scorer) if floor > 0.0 => {
+        let block = match (&mut self.best_first, self.scorer.as_ref()) {
+            (Some(BestFirst { seeds, bounds }), _) => {
+                let floor = least_score(floor.max(0.0));
+                seeds.pop().or_else(|| blocks.find(|&block| bounds[block] >= floor))
+            }
+            (None, Some(scorer)) if floor > 0.0 => {
                 blocks.find(|&block| f64::from(scorer.bound(self.postings.block_bounds(block))) >= floor)
             }
             _ => blocks.next(),
         };
         self.next_block = blocks.start;
         Ok(block.map(|block| self.postings.read_block(block, docs)).transpose()?.map(first_lanes))
+    }
+
+    fn lead_best_first(&mut self, k: usize) -> bool {
+        let blocks = self.postings.block_count();
+        let Some(scorer) = self.scorer.filter(|_| blocks >= 4 * k.max(8)) else { return false };
+        let mut bounds: Vec<f32> = (0..blocks).map(|block| scorer.bound(self.postings.block_bounds(block))).collect();
+        let stretch = blocks / (2 * k);
+        let take_best = |(index, bounds): (usize, &mut [f32])| {
+            let best = (0..bounds.len()).max_by_key(|&at| bounds[at].to_bits()).unwrap_or(0);
+            bounds[best] = -1.0;
+            index * stretch + best
+        };
+        let seeds = bounds.chunks_mut(stretch).enumerate().rev().map(take_best).collect();
+        self.best_first = Some(BestFirst { seeds, bounds });
+        true
     }
 
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
@@ -154,7 +185,8 @@ impl Matcher for Term<'_> {
         };
         self.postings.freqs(docs, lanes, &mut self.freqs)?;
         // A frequency is under 2^31, and a signed number converts in one instruction.
-        Ok(scorer.score(docs, lanes, |lane| self.freqs[lane] as i32 as f32, floor, scores))
+        let freqs = &self.freqs;
+        Ok(scorer.score(docs, lanes, move |lane| freqs[lane] as i32 as f32, floor, scores))
     }
 
     fn frequency(&self, _: u32) -> f32 {

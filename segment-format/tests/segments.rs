@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
 use trommel_segment_format::{
-    BLOCK, Codec, Content, DocMap, DocSet, Error, FieldLayout, FieldReader, MemoryStorage, Run, RunBuilder, Segment,
-    SegmentSource, SegmentWriter, Storage, length_code,
+    BLOCK, Codec, Content, DocMap, DocSet, Error, FieldLayout, FieldReader, MemoryStorage, PositionLists, Run,
+    RunBuilder, Segment, SegmentSource, SegmentWriter, Storage, each_lane, first_lanes, length_code, simd_levels,
 };
 
 const CONTENTS: [Content; 4] = [Content::Text, Content::TextWithoutPositions, Content::Keywords, Content::Numbers];
@@ -228,4 +228,50 @@ fn a_cancelled_writer_stops() {
     let mut writer = SegmentWriter::new(2, &cancelled);
     writer.add_run(&runs[0]);
     assert!(matches!(writer.write(&MemoryStorage::default(), "segment", 7, &layouts()), Err(Error::Cancelled)));
+}
+
+#[test]
+fn a_term_has_the_bytes_that_the_format_page_shows() {
+    let mut documents = vec![Plain::default(); 6];
+    documents[2].words = vec![("term".to_owned(), 1), ("term".to_owned(), 4)];
+    documents[5].words = vec![("term".to_owned(), 0)];
+    let expected = [0x09, 0x01, 0x01, 0x03, 0x01, 0x02, 0x0a, 0x21, 0x00];
+    assert!(flush(&documents, 6, 1).1.windows(expected.len()).any(|bytes| bytes == expected));
+}
+
+#[test]
+fn every_instruction_set_finds_each_posting_of_a_batch() {
+    let documents = documents(11, 6_000, 60);
+    let (segment, _) = flush(&documents, 2_000, 1);
+    let (field, random) = (segment.field(0), &mut Rng::with_seed(12));
+    for (term, (expected, all_positions)) in
+        invert(&documents, Content::Text).iter().filter(|(_, (list, _))| list.len() > 8)
+    {
+        let mut rest = &all_positions[..];
+        let by_doc: BTreeMap<u32, &[u32]> =
+            expected.iter().map(|&(doc, freq)| (doc, rest.split_off(..freq as usize).unwrap())).collect();
+        for (name, level) in simd_levels() {
+            let mut postings = field.postings(&field.term(term).unwrap().unwrap()).unwrap().with_level(level);
+            for is_whole_block in [false, false, true] {
+                let (mut doc, step) = (random.u32(..1_000), random.u32(1..40));
+                let mut docs = [0; BLOCK].map(|_| (doc, doc += random.u32(1..=step)).0);
+                let mut lanes = random.u128(..) | random.u128(..) >> random.u32(..128);
+                if is_whole_block {
+                    lanes &=
+                        first_lanes(postings.read_block(random.usize(..postings.block_count()), &mut docs).unwrap());
+                } else {
+                    let present = each_lane(lanes).filter(|&lane| by_doc.contains_key(&docs[lane]));
+                    lanes = postings.probe(&docs, lanes).unwrap();
+                    assert!(each_lane(lanes).eq(present), "{name}");
+                }
+                let (mut freqs, mut lists) = ([0; BLOCK], PositionLists::default());
+                postings.freqs(&docs, lanes, &mut freqs).unwrap();
+                postings.locate(&docs, lanes, &mut lists).unwrap();
+                for lane in each_lane(lanes) {
+                    assert_eq!(freqs[lane] as usize, by_doc[&docs[lane]].len(), "{name}");
+                    assert_eq!(lists.lane(lane).iter().collect::<Vec<_>>(), by_doc[&docs[lane]], "{name}");
+                }
+            }
+        }
+    }
 }
