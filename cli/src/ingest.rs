@@ -8,7 +8,7 @@ use trommel::{Document, Error, Field, Kind, Schema, Snapshot, Writer};
 
 use crate::declarations::Declarations;
 use crate::input::{Expected, ReadOptions, Reader};
-use crate::output;
+use crate::output::{self, listed};
 
 /// Feeds a writer, and declares each field as the flags say when its first value comes.
 pub struct Ingest<'a> {
@@ -89,13 +89,6 @@ pub fn expected_by(snapshot: &Snapshot, label: &str) -> Result<Expected> {
     }
     let fields = schema.fields().map(|field| (field.name().to_owned(), Some(field.kind()))).collect();
     Ok(Expected { fields, label: label.to_owned(), labels, plain_lines: false })
-}
-
-/// The first few of `names`, for a message.
-pub fn listed(names: &[&str]) -> String {
-    const MOST: usize = 12;
-    let quoted: Vec<_> = names.iter().take(MOST).map(|name| format!("\"{}\"", output::shortened(name, 40))).collect();
-    quoted.join(", ") + if names.len() > MOST { " and more" } else { "" }
 }
 
 /// A field that took its kind from a number or truth value, and then meets a string, needs a flag.

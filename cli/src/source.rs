@@ -12,10 +12,10 @@ use trommel::{Field, IndexOptions, Kind, Query, Schema, Snapshot};
 use crate::arguments::{Threads, parse_query};
 use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
-use crate::ingest::{Ingest, listed};
+use crate::ingest::Ingest;
 use crate::input::{ReadOptions, name_of};
 use crate::open;
-use crate::output::{self, Progress, units};
+use crate::output::{self, Progress, listed, units};
 
 const HEADING: &str = "Classifier";
 

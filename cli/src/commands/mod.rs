@@ -11,21 +11,14 @@ mod merge;
 mod search;
 
 use anyhow::Result;
-use clap::builder::Styles;
-use clap::builder::styling::AnsiColor;
 use clap::{CommandFactory, Parser};
 
 use crate::lab;
-
-const STYLES: Styles = Styles::styled()
-    .header(AnsiColor::Green.on_default().bold())
-    .usage(AnsiColor::Green.on_default().bold())
-    .literal(AnsiColor::Cyan.on_default().bold())
-    .placeholder(AnsiColor::Cyan.on_default());
+use crate::output::HELP_STYLES;
 
 /// Index, search and classify files of text
 #[derive(Parser)]
-#[command(name = "trommel", version, styles = STYLES, max_term_width = 110)]
+#[command(name = "trommel", version, styles = HELP_STYLES, max_term_width = 110)]
 pub enum Cli {
     Index(index::Args),
     Search(search::Args),

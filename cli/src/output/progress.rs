@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use super::{printable, units};
+use super::text::printable;
+use super::units;
 
 /// Work that ends sooner shows no progress.
 const DELAY: Duration = Duration::from_millis(300);

@@ -19,6 +19,13 @@ pub fn shortened(text: &str, width: usize) -> String {
     console::truncate_str(&printable(start), width, "…").into_owned()
 }
 
+/// The first few of `names`, for a message.
+pub fn listed(names: &[&str]) -> String {
+    const MOST: usize = 12;
+    let quoted: Vec<_> = names.iter().take(MOST).map(|name| format!("\"{}\"", shortened(name, 40))).collect();
+    quoted.join(", ") + if names.len() > MOST { " and more" } else { "" }
+}
+
 /// Whether a terminal would act on the character: move the cursor, start an escape sequence or reorder the line.
 pub fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')

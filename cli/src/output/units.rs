@@ -30,3 +30,9 @@ pub fn duration(duration: Duration) -> String {
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
+
+/// A bar that is `share` of `width` columns long.
+pub fn bar(share: f64, width: usize) -> String {
+    let halves = (share.clamp(0.0, 1.0) * 2.0 * width as f64).round() as usize;
+    "━".repeat(halves / 2) + if halves % 2 == 1 { "╸" } else { "" }
+}

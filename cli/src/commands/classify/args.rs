@@ -1,26 +1,21 @@
 //! From the flags to answers.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::ArgGroup;
-use trommel::classify::{Classifier, Explanation, Linear, LinearOptions, Method, Settings, TrainingSet};
+use trommel::classify::{Classifier, Linear, LinearOptions, Method, Settings, TrainingSet};
 
-use super::answer::{Answer, JsonLines, Question, Sink};
+use super::answer::{JsonLines, Question, Sink};
+use super::asker::Asker;
 use super::listing::Listing;
 use super::rows::Rows;
 use crate::exit::Usage;
-use crate::ingest::listed;
-use crate::input::{Expected, Format, ReadOptions, Reader, SimilarLabels, is_standard_input, name_of};
+use crate::input::{Format, ReadOptions, SimilarLabels, is_standard_input};
 use crate::output::{self, Progress, units};
 use crate::source::{Source, SourceArgs};
 
-/// A batch ends at whichever of these comes first.
-const BATCH_DOCUMENTS: usize = 4096;
-const BATCH_BYTES: usize = 16 << 20;
-const BATCH_SCORES: usize = 4 << 20;
 const LABELS_SHOWN: usize = 3;
 
 /// Label texts, by what labelled ones teach
@@ -89,13 +84,27 @@ impl Args {
             let labels = self.top.map(NonZeroUsize::get).or(in_paragraphs.then_some(LABELS_SHOWN));
             Box::new(Listing { snapshot: &snapshot, fields: &fields, labels })
         };
-        let asker = Asker { args: &self, classifier: &*classifier, training: &training, fields: &fields };
+        let threads = self.source.settings().threads;
+        let asker =
+            Asker { classifier: &*classifier, training: &training, fields: &fields, explain: self.explain, threads };
+        // Progress would get in the way of answers on the same terminal.
+        let doing = (self.output.is_some() || !output::is_terminal()).then_some("Classifying");
         output::write_file(path, |out| match &self.input {
-            Some(input) => asker.answer_file(input, &mut *sink, out),
+            Some(input) => asker.answer_file(input, &self.input_options(), doing, &mut *sink, out),
             None => {
                 sink.write(out, &[], &asker.answer(self.texts.iter().map(|text| Question::of_text(text)).collect())?)
             }
         })
+    }
+
+    /// Any labels in the input are not used, so their spelling does not matter.
+    fn input_options(&self) -> ReadOptions {
+        let reading = self.source.reading.clone();
+        ReadOptions {
+            format: self.input_format.or(reading.format),
+            similar_labels: Some(SimilarLabels::Keep),
+            ..reading
+        }
     }
 
     fn check(&self) -> Result<()> {
@@ -137,65 +146,5 @@ impl Args {
             output::note(&format!("saved a model of {labels} as {}", path.display()));
         }
         Ok(settings.limit(linear)?)
-    }
-}
-
-struct Asker<'a> {
-    args: &'a Args,
-    classifier: &'a dyn Classifier,
-    training: &'a TrainingSet,
-    fields: &'a [&'a str],
-}
-
-impl Asker<'_> {
-    fn answer(&self, questions: Vec<Question>) -> Result<Vec<Answer>> {
-        let inputs: Vec<_> = questions.iter().map(|question| question.input(self.training, self.fields)).collect();
-        let outcomes: Vec<_> = if self.args.explain {
-            let explained = |&input| {
-                self.classifier.explain(input).map(|Explanation { prediction, evidence }| (prediction, Some(evidence)))
-            };
-            inputs.iter().map(explained).collect::<Result<_, _>>()?
-        } else {
-            let predictions = self.classifier.classify_batch(&inputs, self.args.source.settings().threads)?;
-            predictions.into_iter().map(|prediction| (prediction, None)).collect()
-        };
-        let answer = |(question, (prediction, evidence))| Answer { question, prediction, evidence };
-        Ok(questions.into_iter().zip(outcomes).map(answer).collect())
-    }
-
-    /// Works through the file in batches, so that its size does not matter.
-    fn answer_file(&self, path: &Path, sink: &mut dyn Sink, out: &mut dyn Write) -> Result<()> {
-        let reading = &self.args.source.reading;
-        let format = self.args.input_format.or(reading.format);
-        let options = ReadOptions { format, similar_labels: Some(SimilarLabels::Keep), ..reading.clone() };
-        let fields = self.fields.iter().map(|&name| (name.to_owned(), None)).collect();
-        let expected =
-            Expected { fields, label: self.args.source.label.clone(), labels: Vec::new(), plain_lines: true };
-        let most = (BATCH_SCORES / self.classifier.labels().len().max(1)).clamp(16, BATCH_DOCUMENTS);
-        let (mut batch, mut bytes, mut headings, mut has_text) = (Vec::new(), 0, Vec::new(), false);
-        let mut flush = |batch: Vec<Question>, headings: &[String]| {
-            has_text |= batch.iter().any(|question| question.has_text(self.fields));
-            ensure!(has_text, "{} has no text in {}, which the classifier reads", name_of(path), listed(self.fields));
-            sink.write(out, headings, &self.answer(batch)?)
-        };
-        let is_in_view = self.args.output.is_none() && output::is_terminal();
-        Reader::new(&options, expected).read(&[path.to_owned()], (!is_in_view).then_some("Classifying"), |record| {
-            let own_headings = record.row.map_or(&[][..], |(headings, _)| headings);
-            if !batch.is_empty() && (batch.len() == most || bytes > BATCH_BYTES || own_headings != headings) {
-                flush(std::mem::take(&mut batch), &headings)?;
-                bytes = 0;
-            }
-            if batch.is_empty() {
-                headings = own_headings.to_vec();
-            }
-            bytes += record.document.iter().filter_map(|(_, value)| value.as_str()).map(str::len).sum::<usize>();
-            batch.push(Question::of_record(record));
-            Ok(())
-        })?;
-        if batch.is_empty() {
-            output::note(&format!("{} has nothing to classify", name_of(path)));
-            return Ok(());
-        }
-        flush(batch, &headings)
     }
 }

@@ -9,7 +9,7 @@ use trommel::{Document, Snapshot};
 
 use super::answer::{Answer, Sink};
 use crate::input::TEXT;
-use crate::output::{self, Align, Table, printable, shortened};
+use crate::output::{self, Align, Table, printable, shortened, units};
 
 const LABEL_WIDTH: usize = 48;
 const ID_WIDTH: usize = 24;
@@ -69,7 +69,7 @@ impl Listing<'_> {
         writeln!(out, "{}{}", style(id).dim(), style(excerpt).bold())?;
         let mut table = indented([Align::Left, Align::Right, Align::Left]);
         for (rank, entry) in answer.prediction.top(count).into_iter().enumerate() {
-            let (label, bar) = (style(printable(entry.label)), style(output::bar(entry.score, BAR_WIDTH)));
+            let (label, bar) = (style(printable(entry.label)), style(units::bar(entry.score, BAR_WIDTH)));
             let (label, bar) = if rank == 0 { (label.green().bold(), bar.green()) } else { (label, bar.dim()) };
             table.row([String::new(), label.to_string(), format!("{:.3}", entry.score), bar.to_string()]);
         }

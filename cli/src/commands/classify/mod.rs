@@ -2,6 +2,7 @@
 
 mod answer;
 mod args;
+mod asker;
 mod listing;
 mod rows;
 

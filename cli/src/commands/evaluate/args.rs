@@ -1,20 +1,21 @@
 //! From the flags to trials of classifiers.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ArgGroup;
-use trommel::classify::{Classifier, Evaluation, Examples, Method, Settings, Split, TrainingSet, html_report};
+use trommel::classify::{Classifier, Examples, Method, Split, TrainingSet, html_report};
 use trommel::{Boolean, Query};
 
-use super::figures::{self, Trial};
+use super::figures;
+use super::trial::{Round, Trial};
 use crate::arguments::parse_query;
 use crate::exit::Usage;
-use crate::ingest::{expected_by, listed};
+use crate::ingest::expected_by;
 use crate::input::{Reader, name_of};
 use crate::open;
-use crate::output::{self, Progress, units};
+use crate::output::{self, listed, units};
 use crate::source::{Source, SourceArgs};
 
 const FOLDS: usize = 5;
@@ -65,12 +66,6 @@ pub struct Args {
     source: SourceArgs,
 }
 
-/// What is trained on, and what is then tested.
-struct Round {
-    train: TrainingSet,
-    test: Examples,
-}
-
 impl Args {
     pub fn run(self) -> Result<()> {
         let methods = self.methods();
@@ -84,12 +79,17 @@ impl Args {
             ));
         }
         let (rounds, protocol) = self.rounds(&source)?;
+        // A column that gives the label away is easy to overlook.
+        let protocol = format!("{protocol}, reading {}", listed(&source.training.field_names()));
         let settings = self.source.settings();
         let trials = match source.model.take() {
-            Some(model) => vec![trial("linear".to_owned(), &*settings.limit(model)?, opening, &rounds[0], &settings)?],
-            None => {
-                methods.iter().map(|&method| try_method(method, &rounds, &settings, opening)).collect::<Result<_>>()?
+            Some(model) => {
+                vec![Trial::of_trained("linear", &*settings.limit(model)?, opening, &rounds[0].test, settings.threads)?]
             }
+            None => methods
+                .iter()
+                .map(|&method| Trial::of_method(method, &rounds, &settings, opening))
+                .collect::<Result<_>>()?,
         };
         if let Some(path) = &self.report {
             let named: Vec<_> = trials.iter().map(|trial| (trial.name.as_str(), &trial.evaluation)).collect();
@@ -175,39 +175,6 @@ impl Args {
         }
         Ok(examples)
     }
-}
-
-/// `opening` is the time that it took to get from raw text to the source, which counts as training.
-fn try_method(method: Method, rounds: &[Round], settings: &Settings, opening: Duration) -> Result<Trial> {
-    let settings = settings.for_method(method);
-    let name = if settings.lucene { format!("{method} (lucene)") } else { method.to_string() };
-    let doing = format!("Trying {name}");
-    let progress =
-        if rounds.len() > 1 { Progress::items(&doing, rounds.len() as u64) } else { Progress::spinner(&doing) };
-    let mut pooled: Option<Trial> = None;
-    for round in rounds {
-        let started = Instant::now();
-        let classifier = method.train(&round.train, &settings)?;
-        let next = trial(name.clone(), &*classifier, started.elapsed(), round, &settings)?;
-        match &mut pooled {
-            Some(pooled) => pooled.merge(next),
-            None => pooled = Some(Trial { training: opening + next.training, ..next }),
-        }
-        progress.advance(1);
-    }
-    pooled.context("there is nothing to test on")
-}
-
-fn trial(
-    name: String,
-    classifier: &dyn Classifier,
-    training: Duration,
-    round: &Round,
-    settings: &Settings,
-) -> Result<Trial> {
-    let started = Instant::now();
-    let evaluation = Evaluation::of(classifier, &round.test, settings.threads)?;
-    Ok(Trial { name, evaluation, training, classifying: started.elapsed() })
 }
 
 fn export(split: &Split, folder: &Path) -> Result<()> {

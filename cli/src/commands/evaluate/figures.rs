@@ -1,13 +1,13 @@
 //! What the trials showed, for people and as JSON.
 
 use std::io::Write;
-use std::time::Duration;
 
 use anyhow::Result;
 use console::style;
 use serde::Serialize;
-use trommel::classify::{Confusion, Evaluation, LabelFigures};
+use trommel::classify::{Confusion, LabelFigures};
 
+use super::trial::Trial;
 use crate::output::{self, Align, Out, Table, printable, shortened, units};
 
 /// With more labels than this, only the weakest are shown unless all are asked for.
@@ -15,22 +15,6 @@ const MOST_LABELS: usize = 20;
 const WEAKEST_LABELS: usize = 8;
 const CONFUSED_PAIRS: usize = 5;
 const LABEL_WIDTH: usize = 48;
-
-/// How one classifier did. The times are sums over all rounds.
-pub struct Trial {
-    pub name: String,
-    pub evaluation: Evaluation,
-    pub training: Duration,
-    pub classifying: Duration,
-}
-
-impl Trial {
-    pub fn merge(&mut self, other: Self) {
-        self.evaluation.merge(other.evaluation);
-        self.training += other.training;
-        self.classifying += other.classifying;
-    }
-}
 
 #[derive(Serialize)]
 struct Line<'t> {

@@ -2,5 +2,6 @@
 
 mod args;
 mod figures;
+mod trial;
 
 pub use args::Args;

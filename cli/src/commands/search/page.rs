@@ -107,7 +107,7 @@ fn counts_table(field: &str, counts: &[Count]) -> Table {
     let mut table = Table::new([(&*printable(field), Align::Left), ("hits", Align::Right), ("", Align::Left)]);
     let most = counts.iter().map(|count| count.count).max().unwrap_or(1);
     for Count { value, count } in counts {
-        let bar = style(output::bar(*count as f64 / most as f64, BAR_WIDTH)).cyan().to_string();
+        let bar = style(units::bar(*count as f64 / most as f64, BAR_WIDTH)).cyan().to_string();
         table.row([shortened(&shown_value(value), VALUE_WIDTH), units::count(*count), bar]);
     }
     table
