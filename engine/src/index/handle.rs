@@ -78,7 +78,7 @@ impl Index {
 
     /// The best `k` hits in the latest commit. A string is taken as what a person typed.
     pub fn search(&self, query: impl Into<Query>, k: usize) -> Result<Vec<Hit>> {
-        self.snapshot().search(query, k)
+        self.refresh()?.search(query, k)
     }
 
     /// The index's one writer, with default settings. Threads can share it.
