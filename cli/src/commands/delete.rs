@@ -48,7 +48,7 @@ impl Args {
         } else {
             let writer = index.writer_with(WriterOptions::new().auto_merge(!self.no_merge))?;
             let deleted = writer.delete_matching(&query)?;
-            writer.commit()?;
+            open::commit_and_close(writer)?;
             (deleted, index.refresh()?.doc_count())
         };
         output::print(|out| {

@@ -75,17 +75,15 @@ impl Args {
         let added = match self.add_all(&writer, &before, &declarations) {
             Ok(added) => added,
             Err(error) => {
-                drop(writer);
-                if was_vacant && index.snapshot().max_doc() == 0 {
+                if was_vacant && before.max_doc() == 0 {
                     // What matters to the user is why the run failed, and not whether an empty index is left.
-                    let _ = vacate(&self.index, existed);
+                    let _ = vacate(writer, &self.index, existed);
                 }
                 return Err(error);
             }
         };
         let progress = Progress::spinner("Writing");
-        writer.commit()?;
-        drop(writer);
+        open::commit_and_close(writer)?;
         drop(progress);
         self.report(added, &before, &index.refresh()?, started)
     }
@@ -133,13 +131,13 @@ impl Args {
     }
 }
 
-/// Takes back the making of an empty index.
-fn vacate(folder: &Path, keep_folder: bool) -> std::io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_name().to_string_lossy().starts_with("trommel") {
-            fs::remove_file(entry.path())?;
-        }
+/// Takes back the making of an empty index. The writer's lock keeps another run from filling it meanwhile.
+fn vacate(writer: Writer, folder: &Path, keep_folder: bool) -> std::io::Result<()> {
+    // Segments without a manifest would look like a damaged index. A writer that has stopped removes its own below.
+    let _ = writer.rollback();
+    for name in ["trommel.manifest", "trommel.lock"] {
+        fs::remove_file(folder.join(name))?;
     }
+    drop(writer);
     if keep_folder { Ok(()) } else { fs::remove_dir(folder) }
 }

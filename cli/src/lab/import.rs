@@ -52,7 +52,7 @@ impl Args {
 
         let progress = Progress::spinner("Importing");
         file.import(&writer, field).with_context(name)?;
-        writer.commit()?;
+        open::commit_and_close(writer)?;
         drop(progress);
         let docs = units::counted(header.doc_count.into(), "document");
         let (terms, time) = (units::counted(header.term_count.into(), "term"), units::duration(start.elapsed()));
