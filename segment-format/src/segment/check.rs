@@ -3,6 +3,7 @@
 use super::directory::{Content, FieldStatistics};
 use super::reader::{FieldReader, TermCursor};
 use crate::Result;
+use crate::dictionary::Automaton;
 use crate::lanes::{BLOCK, first_lanes};
 use crate::lengths::length_code;
 use crate::postings::Postings;
@@ -25,14 +26,19 @@ impl FieldReader<'_> {
     /// Gives for each document the sum of its frequencies if this is text, and else of its terms' ordinals plus one.
     fn check_terms(&self) -> Result<Vec<u32>> {
         let (mut sums, mut previous) = (vec![0; self.segment.doc_count() as usize], Vec::new());
-        let mut terms = self.terms();
+        let (mut terms, mut short_terms) = (self.terms(), self.terms());
         while terms.advance()? {
             let term = terms.text()?.as_bytes();
             let is_found = self.term(term)?.is_some_and(|found| found.ordinal == terms.ordinal());
             self.require(is_found && (terms.ordinal() == 0 || *previous < *term), "term dictionary")?;
+            if term.len() <= ShortTerms::MOST_BYTES {
+                let is_reached = short_terms.advance_matching(&ShortTerms)?.is_some() && short_terms.term() == term;
+                self.require(is_reached, "term dictionary")?;
+            }
             term.clone_into(&mut previous);
             self.check_postings(&terms, &mut sums)?;
         }
+        self.require(short_terms.advance_matching(&ShortTerms)?.is_none(), "term dictionary")?;
         Ok(sums)
     }
 
@@ -111,4 +117,25 @@ fn probing_agrees(postings: &mut Postings, docs: &[u32; BLOCK], freqs: &[u32; BL
     }
     postings.freqs(docs, lanes, &mut probed)?;
     Ok(probed[..count] == freqs[..count])
+}
+
+/// Accepts terms of a few bytes. A walk with it passes over the rest by the table of shared prefixes, and so tests that.
+struct ShortTerms;
+
+impl ShortTerms {
+    const MOST_BYTES: usize = 3;
+}
+
+impl Automaton for ShortTerms {
+    fn start(&self) -> u32 {
+        0
+    }
+
+    fn step(&self, bytes: u32, _: u8) -> Option<u32> {
+        (bytes < Self::MOST_BYTES as u32).then_some(bytes + 1)
+    }
+
+    fn accepts(&self, _: u32) -> bool {
+        true
+    }
 }
