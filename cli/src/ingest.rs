@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, ensure};
 use foldhash::HashSet;
 use trommel::{Document, Error, Field, Kind, Schema, Snapshot, Writer};
 
 use crate::declarations::Declarations;
-use crate::input::{Expected, ReadOptions, Reader};
+use crate::input::{Expected, LABEL, ReadOptions, Reader, is_within};
 use crate::output::{self, listed};
 
 /// Feeds a writer, and declares each field as the flags say when its first value comes.
@@ -58,23 +58,33 @@ impl<'a> Ingest<'a> {
 
     /// Declares the fields that a flag names and no value has had. One that looks like a slip of the finger is refused.
     pub fn finish(&self) -> Result<()> {
-        let (present, schema) = (self.field_names(), self.writer.schema());
-        let as_schema = present.iter().fold(Schema::new(), |schema, &name| schema.with(Field::text(name)));
-        let joined = self.options.join.iter().flat_map(|join| &join.parts);
-        let moved = self.options.id.iter().chain(joined).map(|name| (name.as_str(), true));
-        for (name, is_needed) in self.declarations.names().map(|name| (name, false)).chain(moved) {
-            match as_schema.field(name) {
-                Ok(_) => {}
-                Err(_) if present.is_empty() || schema.field(name).is_ok() => {}
-                Err(error @ Error::UnknownField { suggestion: Some(_), .. }) => return Err(error.into()),
-                Err(_) if is_needed => bail!("no file has the field \"{name}\"; they have {}", listed(&present)),
-                Err(_) => output::note(&format!("no file has the field \"{name}\"")),
-            }
-        }
+        let schema = self.writer.schema();
+        self.check_flagged_names(&schema)?;
         let unseen = self.declarations.names().filter(|name| !self.declared.contains(*name));
         Ok(unseen
             .filter_map(|name| self.declarations.field(name, None, &schema))
             .try_for_each(|field| self.writer.declare(field))?)
+    }
+
+    fn check_flagged_names(&self, schema: &Schema) -> Result<()> {
+        let present = self.field_names();
+        let joined = self.options.join.iter().flat_map(|join| &join.parts);
+        let needed: Vec<&str> = self.options.id.iter().chain(joined).map(String::as_str).collect();
+        let label = Some(self.declarations.label).filter(|&label| label != LABEL);
+        let ignored = self.options.ignore.iter().map(String::as_str);
+        let flagged: Vec<&str> = self.declarations.names().chain(label).chain(ignored).chain(needed.clone()).collect();
+        // A slip can only have been meant for a field that no flag names.
+        let others = present.iter().filter(|name| !flagged.contains(name));
+        let others = others.fold(Schema::new(), |others, &name| others.with(Field::text(name)));
+        let is_known = |name: &str| present.iter().any(|field| is_within(field, name)) || schema.field(name).is_ok();
+        for name in flagged.into_iter().filter(|name| !present.is_empty() && !is_known(name)) {
+            if let Err(error @ Error::UnknownField { suggestion: Some(_), .. }) = others.field(name) {
+                return Err(error.into());
+            }
+            ensure!(!needed.contains(&name), "no file has the field \"{name}\"; they have {}", listed(&present));
+            output::note(&format!("no file has a value for the field \"{name}\""));
+        }
+        Ok(())
     }
 }
 

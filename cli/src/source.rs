@@ -13,7 +13,7 @@ use crate::arguments::{Threads, parse_query};
 use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
 use crate::ingest::Ingest;
-use crate::input::{ReadOptions, name_of};
+use crate::input::{LABEL, ReadOptions, name_of};
 use crate::open;
 use crate::output::{self, Progress, listed, units};
 
@@ -25,7 +25,7 @@ pub struct SourceArgs {
     #[arg(value_name = "SOURCE")]
     pub path: PathBuf,
     /// The field that holds labels
-    #[arg(long, value_name = "F", default_value = "label", help_heading = HEADING)]
+    #[arg(long, value_name = "F", default_value = LABEL, help_heading = HEADING)]
     pub label: String,
     /// The fields to classify by, with boosts as in title^2 [default: all text fields]
     #[arg(long, value_name = "F,..", value_delimiter = ',', help_heading = HEADING)]
@@ -116,6 +116,7 @@ impl SourceArgs {
             let present: Vec<&str> = schema.fields().skip(1).map(Field::name).collect();
             bail!(self.lacks_labels(&present));
         }
+        schema.require_exact(&self.label, "a label")?;
         let labelled = TrainingSet::new(&snapshot, &self.label, &self.fields)?;
         let training = filter.into_iter().fold(labelled.clone(), |training, filter: Query| training.filter(filter));
         Ok(Source { snapshot, labelled, training, model })
@@ -152,8 +153,8 @@ impl SourceArgs {
         let mut ingest = Ingest::new(&writer, &index.refresh()?, &declarations, &self.reading, &wanted)?;
         let added = ingest.add(std::slice::from_ref(&self.path))?;
         ensure!(added > 0, "{} has no documents", name_of(&self.path));
-        ingest.finish()?;
         ensure!(writer.schema().field(&self.label).is_ok(), self.lacks_labels(&ingest.field_names()));
+        ingest.finish()?;
         ensure!(
             writer.schema().fields().any(|field| field.kind() == Kind::Text),
             "{} has labels and no text to classify by",

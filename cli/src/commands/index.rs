@@ -13,7 +13,7 @@ use crate::arguments::Threads;
 use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
 use crate::ingest::Ingest;
-use crate::input::ReadOptions;
+use crate::input::{LABEL, ReadOptions};
 use crate::open;
 use crate::output::{self, Progress, printable, units};
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The field that holds labels, which is a keyword
-    #[arg(long, value_name = "F", default_value = "label")]
+    #[arg(long, value_name = "F", default_value = LABEL)]
     label: String,
     #[command(flatten)]
     threads: Threads,

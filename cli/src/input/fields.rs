@@ -11,6 +11,8 @@ use super::numbers::{Numbers, is_missing, respell_truth};
 use super::options::ReadOptions;
 
 pub const ID: &str = "id";
+/// The field of labels, unless a flag names another.
+pub const LABEL: &str = "label";
 /// The field of files that have only text.
 pub const TEXT: &str = "text";
 
@@ -194,12 +196,8 @@ impl Fields {
     }
 
     fn treatment_of(&self, name: &str) -> Treatment {
-        let covers = |ignored: &String| {
-            name.strip_prefix(ignored).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-                || is_id(ignored) && is_id(name)
-        };
         let place_in = |(join, parts): (usize, &Vec<String>)| Some((join, parts.iter().position(|part| part == name)?));
-        if self.options.ignore.iter().any(covers) {
+        if self.options.ignore.iter().any(|ignored| is_within(name, ignored)) {
             return Treatment::Ignore;
         }
         if let Some((join, place)) = self.options.join.iter().map(|join| &join.parts).enumerate().find_map(place_in) {
@@ -220,4 +218,9 @@ impl Fields {
 /// Whether a field of this name holds ids.
 pub fn is_id(name: &str) -> bool {
     name == ID || name == "_id"
+}
+
+/// Whether the field `name` is `outer`, or is nested in it.
+pub fn is_within(name: &str, outer: &str) -> bool {
+    name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) || is_id(name) && is_id(outer)
 }

@@ -4,6 +4,8 @@ use super::cells::Cells;
 use super::window::Window;
 
 const SAMPLE_ROWS: usize = 30;
+/// More words than this are a sentence.
+const HEADING_WORDS: usize = 4;
 
 /// The first rows that are not blank, up to any that cannot be read in this way.
 pub fn sample(window: &Window, separator: u8, quoting: bool) -> Vec<Cells> {
@@ -33,13 +35,15 @@ pub fn find_separator(window: &Window, usual: u8, quoting: bool, columns: Option
     [b'|', b',', b';', b'\t', usual].into_iter().max_by_key(|&separator| merit(separator)).unwrap_or(usual)
 }
 
-/// A cell of the first row that looks like a value and not like a heading: a number, or what its column also holds.
+/// A cell of the first row that looks like a value and not like a heading: a number, a sentence, or what its
+/// column also holds.
 pub fn value_among_headings(rows: &[Cells]) -> Option<&str> {
     let (first, rest) = rows.split_first()?;
     let is_value = |&(column, cell): &(usize, &str)| {
         let mut below = rest.iter().filter(|row| !row.iter().eq(first.iter())).filter_map(|row| row.iter().nth(column));
         let is_number = cell.contains(|character: char| character.is_ascii_digit()) && cell.parse::<f64>().is_ok();
-        !cell.is_empty() && (is_number || below.any(|other| other == cell))
+        !cell.is_empty()
+            && (is_number || cell.split_whitespace().count() > HEADING_WORDS || below.any(|other| other == cell))
     };
     first.iter().enumerate().find(is_value).map(|(_, cell)| cell)
 }

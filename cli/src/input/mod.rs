@@ -21,7 +21,7 @@ mod window;
 mod zstd;
 
 pub use bytes::{is_standard_input, name_of, open, open_text};
-pub use fields::{Expected, ID, TEXT, is_id};
+pub use fields::{Expected, ID, LABEL, TEXT, is_id, is_within};
 pub use options::{Format, ReadOptions, SimilarLabels};
 pub use reader::Reader;
 pub use records::Record;

@@ -9,6 +9,7 @@ use super::layout;
 use super::options::ReadOptions;
 use super::records::{Record, Records};
 use super::window::Window;
+use crate::output::shortened;
 
 pub struct Table<'o> {
     window: Window,
@@ -53,8 +54,9 @@ impl<'o> Table<'o> {
             let is_certain = options.header_line.is_some() || self.headings.iter().any(|name| fields.expects(name));
             if let Some(value) = layout::value_among_headings(&sample).filter(|_| !is_certain) {
                 bail!(
-                    "{value:?} looks like a value and not a column's name; name the columns, as in --columns \
+                    "\"{}\" looks like a value and not a column's name; name the columns, as in --columns \
                      label,text, or pass --header-line {} if this is the header",
+                    shortened(value, 60),
                     self.line
                 );
             }

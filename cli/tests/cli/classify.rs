@@ -88,6 +88,8 @@ fn slips_in_the_arguments_are_pointed_out() {
     scratch.fails("classify t.csv parcel", 1, &["\"team\"", "--label"]);
     scratch.fails("classify t.csv parcel --label team --fields txet", 1, &["did you mean \"text\""]);
     scratch.fails("classify t.csv parcel -k 3", 2, &["--with knn"]);
+    scratch.ok("index idx t.csv");
+    scratch.fails("classify idx parcel --label team", 1, &["--keyword team"]);
     scratch.fails("classify t.csv", 2, &["--input"]);
     assert_eq!(labels(&scratch, "t.csv parcel --label TEAM"), json!(["shipping"]));
 }

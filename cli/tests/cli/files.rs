@@ -182,6 +182,7 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
         ("a,b\nx,\"1,234\"\n", "--float b", "line 2", "--decimal comma", json!([{"a": "x", "b": 1.234}])),
         ("label\nA\ra\n", "", "line 3", "--similar-labels merge", json!([{"label": "A"}, {"label": "A"}])),
         ("label\nA\na\n", "", "line 3", "--similar-labels keep", json!([{"label": "A"}, {"label": "a"}])),
+        ("How did you like it?\nGood\n", "", "line 1", "--header-line 1", json!([{"how did you like it?": "Good"}])),
         ("a,b\nx\n", "", "line 2", "--short-rows", json!([{"a": "x"}])),
         ("a,b\n\"x,y\nz,w", "", "line 2", "--no-quoting", json!([{"a": "\"x", "b": "y"}, {"a": "z", "b": "w"}])),
     ];

@@ -72,7 +72,10 @@ fn a_strict_index_refuses_other_fields_later_too() {
 #[test]
 fn slips_in_the_arguments_are_pointed_out() {
     let scratch = Scratch::with("t.csv", TICKETS);
-    scratch.fails("index idx t.csv --keyword lable", 1, &["did you mean \"label\""]);
+    for flag in ["--keyword", "--label", "--ignore", "--not-stored"] {
+        scratch.fails(&format!("index idx t.csv {flag} lable"), 1, &["did you mean \"label\""]);
+    }
+    scratch.ok("index ahead t.csv --text text,text2");
     scratch.fails("index idx t.csv --keyword a --date a", 2, &["--keyword and --date"]);
     scratch.fails("index idx t.csv --codec none", 1, &["none", "packed"]);
     scratch.fails("index t.csv idx", 2, &["t.csv is a file"]);
