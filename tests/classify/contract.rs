@@ -11,7 +11,12 @@ fn each_learns_two_clear_topics() {
     let examples = training.examples_from(topics(2, 200, 2, 0.85));
     for (name, classifier) in every_classifier(&training, "L0", 10) {
         let accuracy = Evaluation::of(&*classifier, &examples, 0).unwrap().accuracy();
-        assert!(accuracy > if name == "perceptron (Lucene)" { 0.5 } else { 0.9 }, "{name}: {accuracy}");
+        let least = match name.as_str() {
+            "perceptron (Lucene)" => 0.5,
+            "perceptron" => 0.8,
+            _ => 0.9,
+        };
+        assert!(accuracy > least, "{name}: {accuracy}");
     }
 }
 

@@ -29,15 +29,20 @@ fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
             .into_iter()
             .for_each(|feature| *features.entry(feature).or_default() += 1.0);
     }
-    let known: BTreeSet<&String> = counts.values().flat_map(|(_, features)| features.keys()).collect();
+    let mut totals: BTreeMap<&String, f64> = BTreeMap::new();
+    counts.values().flat_map(|(_, own)| own).for_each(|(feature, count)| *totals.entry(feature).or_default() += count);
+    let smoothing = |total: &f64| 0.04 * total.sqrt();
 
     let classifier = Bayes::new(&training_of(documents.clone())).unwrap();
     for input in topics(2, 30, 5, 0.3) {
         let text = format!("{} printed unheard", text_of(&input, "text"));
         let likelihood = |(docs, features): &(f64, BTreeMap<String, f64>)| {
-            let total = features.values().sum::<f64>() + 0.1 * known.len() as f64;
-            let present = stems_and_pairs(&text).into_iter().filter(|feature| known.contains(feature));
-            docs * present.map(|feature| (features.get(&feature).unwrap_or(&0.0) + 0.1) / total).product::<f64>()
+            let size = features.values().sum::<f64>() + totals.values().map(smoothing).sum::<f64>();
+            let probability = |feature: &String| {
+                let total = totals.get(feature)?;
+                Some(((features.get(feature).unwrap_or(&0.0) + smoothing(total)) / size).powf(total / (total + 1.0)))
+            };
+            docs * stems_and_pairs(&text).iter().filter_map(probability).product::<f64>()
         };
         let sum: f64 = counts.values().map(likelihood).sum();
         let mut expected: Vec<_> = counts.iter().map(|(&label, counts)| (label, likelihood(counts) / sum)).collect();

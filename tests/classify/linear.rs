@@ -14,9 +14,9 @@ fn trained(count: usize, labels: usize, clarity: f64, threads: usize) -> (Traini
 #[test]
 fn probabilities_are_calibrated_on_hard_and_easy_data() {
     for (labels, clarity) in [(2, 0.1), (6, 0.15), (6, 0.5), (40, 0.25)] {
-        let (training, model) = trained(3000, labels, clarity, 0);
+        let (training, model) = trained(10_000, labels, clarity, 0);
         let evaluation = Evaluation::of(&model, &training.examples_from(topics(2, 3000, labels, clarity)), 0).unwrap();
-        assert!(evaluation.calibration_error() < 0.06, "{labels} labels: {}", evaluation.calibration_error());
+        assert!(evaluation.calibration_error() < 0.05, "{labels} labels: {}", evaluation.calibration_error());
         let sum: f64 = model.classify("t0w0 t1w1").unwrap().ranked().iter().map(|entry| entry.score).sum();
         assert!((sum - 1.0).abs() < 1e-9);
     }

@@ -4,14 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use trommel_engine::{SegmentView, Stemmer};
 
+use super::gains::Gains;
 use crate::error::Result;
-use crate::features::{Bag, Recipe, Vocabulary, Weights};
+use crate::features::{Bag, Recipe, Vocabulary};
 use crate::fields::Input;
 use crate::sparse::{Sparse, Sums};
 use crate::training::SegmentLabels;
-
-/// What is added to every count.
-pub(super) const SMOOTHING: f64 = 0.1;
 
 /// How many training documents of each label hold each feature. Labels have the segment's numbers.
 pub(super) struct Counts {
@@ -21,7 +19,7 @@ pub(super) struct Counts {
     pub(super) by_feature: Sparse<u32>,
     /// For each label, the sum of its counts.
     pub(super) totals: Vec<u64>,
-    weights: OnceLock<Weights>,
+    gains: OnceLock<Gains>,
 }
 
 impl Counts {
@@ -44,19 +42,10 @@ impl Counts {
             by_label.push_row(sums.drain());
         }
         let by_feature = Sparse::transposing(by_label.rows(), vocabulary.len());
-        Ok(Self { labels, vocabulary: Arc::new(vocabulary), by_feature, totals, weights: OnceLock::new() })
+        Ok(Self { labels, vocabulary: Arc::new(vocabulary), by_feature, totals, gains: OnceLock::new() })
     }
 
-    pub(super) fn weights(&self) -> &Weights {
-        self.weights.get_or_init(|| weights_of(&self.by_feature, self.totals.len()))
+    pub(super) fn gains(&self) -> &Gains {
+        self.gains.get_or_init(|| Gains::new(&self.by_feature, self.totals.len()))
     }
-}
-
-/// For each count, the logarithm of how much likelier it makes the feature than a count of zero does.
-pub(super) fn weights_of(by_feature: &Sparse<u32>, labels: usize) -> Weights {
-    let gain = |count: u32| libm::log1p(f64::from(count) / SMOOTHING) as f32;
-    let small: Vec<f32> = (0..64).map(gain).collect();
-    let weigh =
-        |&(label, count): &(u32, u32)| (label, small.get(count as usize).copied().unwrap_or_else(|| gain(count)));
-    Weights::new(labels, by_feature.rows().map(|row| row.iter().map(weigh)))
 }

@@ -3,6 +3,7 @@
 mod bm25;
 mod counts;
 mod from_postings;
+mod gains;
 mod multinomial;
 mod naive;
 

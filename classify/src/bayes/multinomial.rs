@@ -5,11 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use trommel_engine::Stemmer;
 
-use super::counts::{Counts, SMOOTHING, weights_of};
+use super::counts::Counts;
+use super::gains::{self, Gains, SMOOTHING_UNIT};
 use crate::classifier::Classifier;
 use crate::error::Result;
 use crate::explanation::{Contest, Explanation};
-use crate::features::{Bag, Feature, Recipe, Vocabulary, Weights};
+use crate::features::{Bag, Feature, Recipe, Vocabulary};
 use crate::fields::Input;
 use crate::parallel;
 use crate::prediction::Prediction;
@@ -27,7 +28,7 @@ pub(super) struct Multinomial {
     /// For each label, its column in the weights. Those of the base come first.
     columns: Vec<usize>,
     log_priors: Vec<f64>,
-    /// For each label, the log probability of a feature that it has never held.
+    /// For each label, the log probability of a feature that it has never held, less a part that all labels share.
     log_floors: Vec<f64>,
 }
 
@@ -35,7 +36,7 @@ pub(super) struct Multinomial {
 struct Overlay {
     vocabulary: Arc<Vocabulary>,
     rows: HashMap<Feature, u32>,
-    weights: Weights,
+    gains: Gains,
 }
 
 impl Multinomial {
@@ -68,11 +69,13 @@ impl Multinomial {
         }
         let overlay = Overlay::new(&parts, &columns_of_parts, labels.len());
 
-        let log_floor = |&total: &u64| -libm::log(total as f64 / SMOOTHING + overlay.vocabulary.len() as f64);
+        let base = parts.into_iter().next();
+        let smoothing = overlay.gains.smoothing + base.as_ref().map_or(0, |base| overlay.uncovered_smoothing(base));
+        let log_floor = |&total: &u64| -libm::log(total as f64 + smoothing as f64 * SMOOTHING_UNIT);
         Ok(Self {
             log_priors: members.labels.counts.iter().map(|&count| libm::log(count as f64)).collect(),
             log_floors: totals.iter().map(log_floor).collect(),
-            base: parts.into_iter().next().inspect(|base| _ = base.weights()),
+            base,
             recipe,
             labels,
             overlay,
@@ -81,29 +84,27 @@ impl Multinomial {
     }
 
     /// The log likelihood of each label, given features with their boosts.
-    fn log_likelihoods(&self, features: &[(Feature, f32)]) -> impl ExactSizeIterator<Item = f64> + use<'_> {
-        let Overlay { rows, weights, .. } = &self.overlay;
-        let mut gains = weights.zero_scores();
-        let add_base = |run: &[_], gains: &mut [_]| self.base.iter().for_each(|base| base.weights().add(run, gains));
+    fn log_likelihoods(&self, features: &mut [(Feature, f32)]) -> impl ExactSizeIterator<Item = f64> + use<'_> {
+        let Overlay { rows, gains, .. } = &self.overlay;
+        let mut tally = gains.start();
+        let add_base = |run: &mut [_], tally: &mut _| self.base.iter().for_each(|base| base.gains().add(run, tally));
         // The features are added in their own order, wherever their rows lie.
         let mut added = 0;
-        for (at, &(feature, boost)) in features.iter().enumerate().take_while(|_| !rows.is_empty()) {
+        for at in (0..features.len()).take_while(|_| !rows.is_empty()) {
+            let (feature, boost) = features[at];
             if let Some(&row) = rows.get(&feature) {
-                add_base(&features[added..at], &mut gains);
-                weights.add(&[(row, boost)], &mut gains);
+                add_base(&mut features[added..at], &mut tally);
+                gains.add(&mut [(row, boost)], &mut tally);
                 added = at + 1;
             }
         }
-        add_base(&features[added..], &mut gains);
-        let evidence: f64 = features.iter().map(|&(_, boost)| f64::from(boost)).sum();
-        self.columns
-            .iter()
-            .zip(&self.log_floors)
-            .map(move |(&column, floor)| f64::from(gains[column]) + evidence * floor)
+        add_base(&mut features[added..], &mut tally);
+        let labels = self.columns.iter().zip(&self.log_floors);
+        labels.map(move |(&column, floor)| f64::from(tally.gains[column]) + tally.evidence * floor)
     }
 
     fn log_scores(&self, bag: &Bag) -> impl ExactSizeIterator<Item = f64> {
-        let likelihoods = self.log_likelihoods(&bag.to_vector(|entry| entry.boost));
+        let likelihoods = self.log_likelihoods(&mut bag.to_vector(|entry| entry.boost));
         likelihoods.zip(&self.log_priors).map(|(likelihood, prior)| likelihood + prior)
     }
 }
@@ -145,7 +146,14 @@ impl Overlay {
                 Arc::new(vocabulary)
             }
         };
-        Self { vocabulary, rows, weights: weights_of(&merged, labels) }
+        Self { vocabulary, rows, gains: Gains::new(&merged, labels) }
+    }
+
+    /// The smoothing of the base's features that have no row here.
+    fn uncovered_smoothing(&self, base: &Counts) -> u64 {
+        let covered = self.rows.keys().map(|&feature| feature as usize).filter(|&feature| feature < base.by_feature.len());
+        let covered: u64 = covered.map(|feature| gains::smoothing(gains::total(base.by_feature.row(feature)))).sum();
+        base.gains().smoothing - covered
     }
 }
 
@@ -165,7 +173,7 @@ impl Classifier for Multinomial {
             let log_scores: Vec<f64> = self.log_scores(bag).collect();
             let contest = Contest::of(&log_scores);
             let weights = bag.entries().map(|entry| {
-                let alone: Vec<f64> = self.log_likelihoods(&[(entry.feature, entry.boost)]).collect();
+                let alone: Vec<f64> = self.log_likelihoods(&mut [(entry.feature, entry.boost)]).collect();
                 (texts[&entry.feature].clone(), contest.lead(|label| alone[label]))
             });
             Explanation::from_words(Prediction::from_log_scores(&self.labels, log_scores.into_iter()), weights)

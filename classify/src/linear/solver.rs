@@ -6,7 +6,7 @@
 //!
 //! Lanes never mix, and no operation is fused, so every instruction set gives the same bits.
 
-use fearless_simd::{dispatch, f32x4, f32x8, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16, prelude::*};
 
 use crate::shuffle::Shuffler;
 use crate::sparse::{Sparse, Sums};
@@ -49,6 +49,7 @@ pub(super) struct Spread {
 }
 
 /// The model of one label.
+#[derive(PartialEq)]
 pub(super) struct Solution {
     pub(super) weights: Vec<(u32, f32)>,
     pub(super) bias: f32,
@@ -57,8 +58,8 @@ pub(super) struct Solution {
 }
 
 /// Solves for each label of the problem.
-pub(super) fn solve(problem: &Problem) -> Vec<Solution> {
-    dispatch!(trommel_engine::format::simd_level(), simd => match problem.positives.len() {
+pub(super) fn solve(level: Level, problem: &Problem) -> Vec<Solution> {
+    dispatch!(level, simd => match problem.positives.len() {
         ..=4 => Solver::<_, f32x4<_>>::new(simd, problem).run(),
         5..=8 => Solver::<_, f32x8<_>>::new(simd, problem).run(),
         _ => Solver::<_, f32x16<_>>::new(simd, problem).run(),
@@ -234,5 +235,34 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             self.weights[feature as usize] += self.squared_scales[feature as usize] * (step * value);
         }
         self.bias += step * SQUARED_BIAS_FEATURE;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use trommel_engine::format::simd_levels;
+
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let (docs, features, mut vectors) = (200_u32, 64, Sparse::new());
+        for doc in 0..docs {
+            let own = (0..5).map(|at| ((doc * 7 + at * (doc % 5 * 2 + 1)) % features, 0.1 + (doc + at) as f32 % 0.7));
+            vectors.push_row(own);
+        }
+        let spread = || {
+            let mut doc_freqs = vec![0; features as usize];
+            vectors.entries().iter().for_each(|&(feature, _)| doc_freqs[feature as usize] += 1);
+            Spread { doc_freqs, features: features as usize, entries: vectors.entries().len() }
+        };
+        let (spreads, logs) = (&[spread(), spread()], &(0..=docs).map(|n| (n as f32).ln_1p()).collect::<Vec<_>>());
+        for labels in [2, 7, 16] {
+            let positives = (0..labels).map(|label| (label..docs).step_by(labels as usize).collect()).collect();
+            let problem = Problem { vectors: &vectors, positives, held_out: &[3, 50], spreads, logs, cost: 1.0 };
+            let portable = solve(Level::baseline(), &problem);
+            assert!(portable.iter().all(|solution| !solution.weights.is_empty()));
+            assert!(simd_levels().into_iter().all(|(_, level)| solve(level, &problem) == portable));
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use trommel_engine::format::simd_level;
 
 use super::calibration::{self, Curve, Trial};
 use super::corpus::Corpus;
@@ -84,7 +85,7 @@ impl Trainer<'_> {
     fn solve(&self, labels: Range<usize>) -> Vec<Solution> {
         let positives = labels.map(|label| self.docs_by_label.columns(label).collect()).collect();
         let Self { vectors, held_out, spreads, logs, cost, .. } = self;
-        solver::solve(&Problem { vectors, positives, held_out, spreads, logs, cost: *cost })
+        solver::solve(simd_level(), &Problem { vectors, positives, held_out, spreads, logs, cost: *cost })
     }
 
     /// Solves on a copy of just the labels' own documents, `rivalled` and the held-out ones, with their features
@@ -109,7 +110,7 @@ impl Trainer<'_> {
             doc_freqs: features.iter().map(|&feature| spread.doc_freqs[feature as usize]).collect(),
             ..*spread
         };
-        let mut solutions = solver::solve(&Problem {
+        let mut solutions = solver::solve(simd_level(), &Problem {
             vectors: &vectors,
             positives: labels.map(|label| self.docs_by_label.columns(label).map(row_of).collect()).collect(),
             held_out: &self.held_out.iter().copied().map(row_of).collect::<Vec<_>>(),
