@@ -2,6 +2,8 @@
 
 use std::ops::AddAssign;
 
+use trommel_engine::format::prefetch;
+
 /// Rows of (column, value) entries. With no value, it is a list of lists.
 #[derive(Clone, Debug)]
 pub(crate) struct Sparse<T = ()> {
@@ -23,6 +25,12 @@ impl<T: Copy + Default> Sparse<T> {
     #[inline]
     pub(crate) fn row(&self, row: usize) -> &[(u32, T)] {
         &self.entries[self.starts[row]..self.starts[row + 1]]
+    }
+
+    /// Starts loading the first entries of a row.
+    #[inline(always)]
+    pub(crate) fn prefetch_row(&self, row: usize) {
+        (0..4).for_each(|line| prefetch(&self.entries, self.starts[row] + line * 64 / size_of::<(u32, T)>()));
     }
 
     #[inline]

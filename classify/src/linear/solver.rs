@@ -7,6 +7,7 @@
 //! Lanes never mix, and no operation is fused, so every instruction set gives the same bits.
 
 use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16, prelude::*};
+use trommel_engine::format::prefetch;
 
 use crate::shuffle::Shuffler;
 use crate::sparse::{Sparse, Sums};
@@ -20,6 +21,7 @@ const SCALE_SLOPE: f32 = 0.4;
 const SQUARED_BIAS_FEATURE: f32 = 0.1;
 /// When to stop without the held-out documents, and with them. Going on gains no accuracy.
 const TOLERANCES: [f32; 2] = [0.2, 0.1];
+const CACHE_BYTES: usize = 2 << 20;
 const MOST_PASSES: usize = 50;
 /// Smaller weights are dropped.
 const NEGLIGIBLE: f32 = 0.02;
@@ -187,7 +189,8 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         for _ in 0..MOST_PASSES {
             self.shuffler.shuffle(&mut order);
             let (mut violation, mut violators) = (self.zero, self.zero);
-            for &doc in &order {
+            for (at, &doc) in order.iter().enumerate() {
+                self.look_ahead(&order[at..]);
                 let (row, Dual { sign, alpha, mut curvature }) =
                     (self.problem.vectors.row(doc as usize), self.duals[doc as usize]);
                 let gradient = sign * self.score(row) - sign * sign + alpha * diagonal;
@@ -207,6 +210,16 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             if violation.simd_le(violators * tolerance).all_true() {
                 break;
             }
+        }
+    }
+
+    /// Starts loading what the next few documents of `order` need, if it is too much to be in the cache already.
+    #[inline(always)]
+    fn look_ahead(&self, order: &[u32]) {
+        if let ([_, next, _, later, ..], true) = (order, size_of_val(&self.weights[..]) > CACHE_BYTES) {
+            self.problem.vectors.prefetch_row(*later as usize);
+            prefetch(&self.duals, *later as usize);
+            self.problem.vectors.columns(*next as usize).for_each(|feature| prefetch(&self.weights, feature as usize));
         }
     }
 
