@@ -1,7 +1,7 @@
 //! The linear classifier's probabilities, and its file.
 
 use trommel::classify::*;
-use trommel::{Analyzer, Field, IndexOptions, Schema, format};
+use trommel::{Analyzer, Document, Field, IndexOptions, Schema, format};
 
 use crate::support::*;
 
@@ -50,6 +50,21 @@ fn a_saved_model_gives_the_same_answers() {
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     assert_refused(Linear::load(folder.path().join("absent")), "absent");
     assert_refused(model.save(folder.path().join("absent/model")), "absent");
+}
+
+/// The labels and scores are those that the model gave when it was saved.
+#[test]
+fn a_model_of_format_version_1_still_loads() {
+    let bytes = include_bytes!("../fixtures/model-v1");
+    let model = Linear::from_bytes(bytes).unwrap();
+    assert!(model.to_bytes() == bytes);
+    let ticket = Document::from([("subject", "Password"), ("body", "The café's printers were jamming")]);
+    let answers = [model.classify("Charging my cards twice"), model.classify_document(&ticket)].map(Result::unwrap);
+    let found = answers
+        .each_ref()
+        .map(|answer| answer.top(2).iter().map(|entry| (entry.label, entry.score)).collect::<Vec<_>>());
+    assert_eq!(found[0], [("billing", 0.9035610754596508), ("privacy", 0.013064708035003605)]);
+    assert_eq!(found[1], [("login", 0.7785970393551737), ("printing", 0.07310819572587482)]);
 }
 
 #[test]

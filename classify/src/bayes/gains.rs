@@ -40,15 +40,17 @@ pub(super) struct Gains {
 
 impl Gains {
     pub(super) fn new(by_feature: &Sparse<u32>, labels: usize) -> Self {
-        static SMALL: LazyLock<[[f32; SMALL_TOTAL]; SMALL_TOTAL]> =
-            LazyLock::new(|| std::array::from_fn(|total| std::array::from_fn(|count| gain(count as u32, total as u64))));
+        static SMALL: LazyLock<[[f32; SMALL_TOTAL]; SMALL_TOTAL]> = LazyLock::new(|| {
+            std::array::from_fn(|total| std::array::from_fn(|count| gain(count as u32, total as u64)))
+        });
         let (mut trusts, mut sum, small) = (Vec::with_capacity(by_feature.len()), 0, &*SMALL);
         let rows = by_feature.rows().map(|row| {
             let total = total(row);
             trusts.push(total as f32 / (total + 1) as f32);
             sum += smoothing(total);
             let known = small.get(total as usize);
-            row.iter().map(move |&(label, count)| (label, known.map_or_else(|| gain(count, total), |by| by[count as usize])))
+            row.iter()
+                .map(move |&(label, count)| (label, known.map_or_else(|| gain(count, total), |by| by[count as usize])))
         });
         Self { weights: Weights::new(labels, rows), trusts, smoothing: sum }
     }

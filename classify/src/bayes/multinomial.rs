@@ -151,7 +151,8 @@ impl Overlay {
 
     /// The smoothing of the base's features that have no row here.
     fn uncovered_smoothing(&self, base: &Counts) -> u64 {
-        let covered = self.rows.keys().map(|&feature| feature as usize).filter(|&feature| feature < base.by_feature.len());
+        let covered =
+            self.rows.keys().map(|&feature| feature as usize).filter(|&feature| feature < base.by_feature.len());
         let covered: u64 = covered.map(|feature| gains::smoothing(gains::total(base.by_feature.row(feature)))).sum();
         base.gains().smoothing - covered
     }

@@ -14,8 +14,8 @@ const HELD_OUT_SHARE: usize = 8;
 const KNEE: f64 = -0.5;
 /// What the slopes are taken to be before any held-out document is seen.
 const USUAL_SLOPES: [f64; 2] = [4.0, 2.5];
-/// How firmly that is believed. It counts for about as much as ten documents.
-const FIRMNESS: f64 = 0.2;
+/// How firmly that is believed: the shape of a gamma prior, less one.
+const FIRMNESS: f64 = 2.0;
 const SLOPES: RangeInclusive<f64> = 0.01..=100.0;
 const MOST_STEPS: usize = 20;
 
@@ -92,8 +92,8 @@ impl Curve {
     }
 
     fn newton_steps(&self, trials: &[Trial]) -> [f64; 2] {
-        let mut gradient = [0, 1].map(|at| FIRMNESS * (self.slopes[at] - USUAL_SLOPES[at]));
-        let (mut variances, mut covariance) = ([FIRMNESS; 2], 0.0);
+        let mut gradient = [0, 1].map(|at| FIRMNESS * (1.0 / USUAL_SLOPES[at] - 1.0 / self.slopes[at]));
+        let (mut variances, mut covariance) = (self.slopes.map(|slope| FIRMNESS / (slope * slope)), 0.0);
         for Trial { scores, right_score } in trials {
             let (mut means, mut squares) = ([0.0; 2], [0.0; 2]);
             for (share, &score) in softmax(scores.iter().map(|&score| self.log_score(score))).iter().zip(scores) {

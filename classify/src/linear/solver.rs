@@ -7,6 +7,7 @@
 //! Lanes never mix, and no operation is fused, so every instruction set gives the same bits.
 
 use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16, prelude::*};
+use foldhash::HashMap;
 use trommel_engine::format::prefetch;
 
 use crate::shuffle::Shuffler;
@@ -14,13 +15,14 @@ use crate::sparse::{Sparse, Sums};
 
 /// The most labels in one problem.
 pub(super) const LANES: usize = 16;
-/// A feature's scale is the least one, plus the slope times the magnitude of its log count ratio.
+/// A feature's scale is the least one, plus the slope times how far its log count ratio is from that of an even spread.
 const LEAST_SCALE: f32 = 0.7;
 const SCALE_SLOPE: f32 = 0.4;
 /// The bias is the weight of a feature that every document has. A small one converges sooner.
 const SQUARED_BIAS_FEATURE: f32 = 0.1;
-/// When to stop without the held-out documents, and with them. Going on gains no accuracy.
-const TOLERANCES: [f32; 2] = [0.2, 0.1];
+/// Going on below this gains no accuracy.
+const TOLERANCE: f32 = 0.1;
+/// Weights that take more than this are loaded ahead.
 const CACHE_BYTES: usize = 2 << 20;
 const MOST_PASSES: usize = 50;
 /// Smaller weights are dropped.
@@ -44,9 +46,7 @@ pub(super) struct Problem<'a> {
 pub(super) struct Spread {
     /// For each feature of the problem.
     pub(super) doc_freqs: Vec<u32>,
-    /// The number of features in the corpus.
-    pub(super) features: usize,
-    /// The sum of their document frequencies.
+    /// The sum of the document frequencies of all the corpus's features.
     pub(super) entries: usize,
 }
 
@@ -112,14 +112,14 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         if !held_out.is_empty() {
             held_out.iter().for_each(|&doc| is_used[doc as usize] = false);
             self.rescale(&spreads[0], &is_used);
-            self.descend(&is_used, TOLERANCES[0]);
+            self.descend(&is_used);
             for &doc in held_out {
                 held_out_scores.push(self.score(vectors.row(doc as usize)));
             }
             is_used.fill(true);
         }
         self.rescale(&spreads[1], &is_used);
-        self.descend(&is_used, TOLERANCES[1]);
+        self.descend(&is_used);
 
         let solution = |lane: usize| Solution {
             weights: Vec::new(),
@@ -144,7 +144,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
     fn rescale(&mut self, spread: &Spread, is_used: &[bool]) {
         let Problem { vectors, logs, positives, .. } = self.problem;
         let (mut counts, mut sums) = (Sparse::new(), Sums::new(spread.doc_freqs.len()));
-        let mut offsets = self.zero;
+        let mut shares = self.zero;
         for (lane, docs) in positives.iter().enumerate() {
             let mut entries = 0;
             for row in docs.iter().filter(|&&doc| is_used[doc as usize]).map(|&doc| vectors.row(doc as usize)) {
@@ -152,19 +152,24 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
                 entries += row.len();
             }
             counts.push_row(sums.drain());
-            let (inside, outside) = (spread.features + entries, spread.features + spread.entries - entries);
-            offsets[lane] = libm::logf(outside as f32 / inside as f32);
+            shares[lane] = entries as f32 / spread.entries.max(1) as f32;
         }
+        // By document frequency: the log count ratio of a feature that is spread evenly.
+        let mut even_ratios = HashMap::default();
         self.squared_scales.clear();
         for &doc_freq in &spread.doc_freqs {
-            let scale = (offsets - logs[doc_freq as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
+            let even = *even_ratios.entry(doc_freq).or_insert_with(|| {
+                let ratio = |inside: f32| libm::logf((1.0 + inside) / (1.0 + doc_freq as f32 - inside));
+                V::from_fn(self.simd, |lane| ratio(shares[lane] * doc_freq as f32))
+            });
+            let scale = (even + logs[doc_freq as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
             self.squared_scales.push(scale * scale);
         }
         for (lane, counts) in counts.rows().enumerate() {
             for &(feature, count) in counts {
-                let elsewhere = spread.doc_freqs[feature as usize] - count;
-                let scale =
-                    (offsets[lane] + logs[count as usize] - logs[elsewhere as usize]).abs() * SCALE_SLOPE + LEAST_SCALE;
+                let doc_freq = spread.doc_freqs[feature as usize];
+                let ratio = logs[count as usize] - logs[(doc_freq - count) as usize];
+                let scale = (ratio - even_ratios[&doc_freq][lane]).abs() * SCALE_SLOPE + LEAST_SCALE;
                 self.squared_scales[feature as usize][lane] = scale * scale;
             }
         }
@@ -181,9 +186,9 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
     }
 
     /// Passes over the documents in use until, in every lane, the mean violation of a document that is not yet
-    /// satisfied is at most `tolerance`.
+    /// satisfied is at most [`TOLERANCE`].
     #[inline(always)]
-    fn descend(&mut self, is_used: &[bool], tolerance: f32) {
+    fn descend(&mut self, is_used: &[bool]) {
         let diagonal = 0.5 / self.problem.cost;
         let mut order: Vec<u32> = (0..).zip(is_used).filter_map(|(doc, &is_used)| is_used.then_some(doc)).collect();
         for _ in 0..MOST_PASSES {
@@ -207,7 +212,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
                 self.learn(row, (next - alpha) * sign);
                 self.duals[doc as usize] = Dual { sign, alpha: next, curvature };
             }
-            if violation.simd_le(violators * tolerance).all_true() {
+            if violation.simd_le(violators * TOLERANCE).all_true() {
                 break;
             }
         }
@@ -267,7 +272,7 @@ mod tests {
         let spread = || {
             let mut doc_freqs = vec![0; features as usize];
             vectors.entries().iter().for_each(|&(feature, _)| doc_freqs[feature as usize] += 1);
-            Spread { doc_freqs, features: features as usize, entries: vectors.entries().len() }
+            Spread { doc_freqs, entries: vectors.entries().len() }
         };
         let (spreads, logs) = (&[spread(), spread()], &(0..=docs).map(|n| (n as f32).ln_1p()).collect::<Vec<_>>());
         for labels in [2, 7, 16] {

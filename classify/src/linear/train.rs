@@ -71,7 +71,7 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
 }
 
 fn spreads(vectors: &Sparse<f32>, held_out: &[u32], features: usize) -> [Spread; 2] {
-    let mut all = Spread { doc_freqs: vec![0; features], features, entries: vectors.entries().len() };
+    let mut all = Spread { doc_freqs: vec![0; features], entries: vectors.entries().len() };
     vectors.entries().iter().for_each(|&(feature, _)| all.doc_freqs[feature as usize] += 1);
     let mut rest = Spread { doc_freqs: all.doc_freqs.clone(), ..all };
     for feature in held_out.iter().flat_map(|&doc| vectors.columns(doc as usize)) {
@@ -110,14 +110,17 @@ impl Trainer<'_> {
             doc_freqs: features.iter().map(|&feature| spread.doc_freqs[feature as usize]).collect(),
             ..*spread
         };
-        let mut solutions = solver::solve(simd_level(), &Problem {
-            vectors: &vectors,
-            positives: labels.map(|label| self.docs_by_label.columns(label).map(row_of).collect()).collect(),
-            held_out: &self.held_out.iter().copied().map(row_of).collect::<Vec<_>>(),
-            spreads: &self.spreads.each_ref().map(narrow),
-            logs: &self.logs,
-            cost: self.cost,
-        });
+        let mut solutions = solver::solve(
+            simd_level(),
+            &Problem {
+                vectors: &vectors,
+                positives: labels.map(|label| self.docs_by_label.columns(label).map(row_of).collect()).collect(),
+                held_out: &self.held_out.iter().copied().map(row_of).collect::<Vec<_>>(),
+                spreads: &self.spreads.each_ref().map(narrow),
+                logs: &self.logs,
+                cost: self.cost,
+            },
+        );
         for (feature, _) in solutions.iter_mut().flat_map(|solution| &mut solution.weights) {
             *feature = features[*feature as usize];
         }
