@@ -227,8 +227,6 @@ fn other_features(corpus: &Corpus) -> Vec<Workload> {
     let analyse = |name, analyzer| Workload {
         setup: vec![load(corpus, analysed)],
         operations: analysed,
-        // It drops words of 40 bytes or more.
-        differs: Some(Name::Tantivy),
         ..Workload::new("features", name, Start::Scratch(None), vec![format!("ANALYZE\t{analyzer}")])
     };
     let replace = vec![write("full", 1, "auto"), format!("REPLACE\t{replaced}"), "CLOSE".into()];

@@ -16,7 +16,7 @@ use tantivy::query::{
 };
 use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, STRING, Schema, TEXT, Value};
 use tantivy::snippet::SnippetGenerator;
-use tantivy::tokenizer::{TokenStream, TokenizerManager};
+use tantivy::tokenizer::{Language, LowerCaser, RemoveLongFilter, SimpleTokenizer, Stemmer, TextAnalyzer, TokenStream};
 use tantivy::{DocAddress, Index, IndexWriter, Order, ReloadPolicy, Searcher, TantivyDocument, Term};
 
 // In the order that `schema` adds them.
@@ -43,6 +43,13 @@ fn schema(layout: Layout) -> Schema {
     fields.build()
 }
 
+/// tantivy's `default` and `en_stem`, but keeping words of 40 to 255 bytes as the other engines do.
+fn analyzer(stems: bool) -> TextAnalyzer {
+    let plain =
+        TextAnalyzer::builder(SimpleTokenizer::default()).filter(RemoveLongFilter::limit(256)).filter(LowerCaser);
+    if stems { plain.filter(Stemmer::new(Language::English)).build() } else { plain.build() }
+}
+
 struct Tantivy;
 
 impl Engine for Tantivy {
@@ -52,6 +59,7 @@ impl Engine for Tantivy {
     fn write(folder: &Path, setup: &Setup) -> Result<Writing> {
         std::fs::create_dir_all(folder)?;
         let index = Index::open_or_create(MmapDirectory::open(folder)?, schema(setup.layout))?;
+        index.tokenizers().register("default", analyzer(false));
         let writer = index.writer_with_num_threads(setup.threads, WRITER_BYTES)?;
         if !setup.auto_merge {
             writer.set_merge_policy(Box::new(NoMergePolicy));
@@ -67,8 +75,7 @@ impl Engine for Tantivy {
     }
 
     fn analyze(passages: &[Passage], stems: bool) -> u64 {
-        let name = if stems { "en_stem" } else { "default" };
-        let mut analyzer = TokenizerManager::default().get(name).expect("it is built in");
+        let mut analyzer = analyzer(stems);
         let mut count = 0;
         for passage in passages {
             let mut tokens = analyzer.token_stream(&passage.text);
