@@ -91,9 +91,24 @@ impl IntsLayout {
         Ok(self.open_part(file, section, index..index.saturating_add(1))?.get(0))
     }
 
-    /// The index of the first value over `value` in an ascending array, verifying only the pages on the way.
+    /// The index of the first value over `value` in an ascending array, verifying only the pages on the way. It is
+    /// quickest if the values are evenly spread.
     pub fn first_over(&self, file: &Container, section: &'static str, value: u64) -> Result<usize> {
         let (mut low, mut high) = (0, self.len);
+        if let Some(last) = self.len.checked_sub(1) {
+            let share =
+                value.saturating_sub(self.min) as f64 / self.get(file, section, last)?.wrapping_sub(self.min) as f64;
+            let (mut at, mut step) = (((share * last as f64) as usize).min(last), 1);
+            // Steps away from the guess double, until the answer is between two of them.
+            while (low..high).contains(&at) {
+                if self.get(file, section, at)? <= value {
+                    (low, at) = (at + 1, at + step);
+                } else {
+                    (high, at) = (at, at.wrapping_sub(step));
+                }
+                step *= 2;
+            }
+        }
         while low < high {
             let middle = low.midpoint(high);
             if self.get(file, section, middle)? <= value { low = middle + 1 } else { high = middle }

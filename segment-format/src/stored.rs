@@ -7,6 +7,7 @@ use crate::container::{Container, ContainerWriter};
 use crate::encoding::{Reader, write_counted, write_varint};
 use crate::ints::IntsLayout;
 use crate::pages::Pages;
+use crate::simd::prefetch;
 
 const SECTION: &str = "stored fields";
 /// A block closes at this size. It is small because fetching one document decompresses its whole block.
@@ -166,6 +167,8 @@ impl StoredBlock<'_> {
 
     /// Decompresses the block into `buffer`, and puts each document's range there in `ranges`.
     pub fn decompress(&self, buffer: &mut Vec<u8>, ranges: &mut Vec<Range<usize>>) -> Result<()> {
+        // Asked for all at once, the block's cache lines arrive together.
+        (0..self.bytes.len().min(BLOCK_BYTES)).step_by(64).for_each(|at| prefetch(self.bytes, at));
         let mut decompress = || {
             let mut compressed = Reader(self.bytes);
             let size = compressed.size().filter(|&size| size <= self.bytes.len() * MOST_COMPRESSION)?;

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use trommel::format::simd_levels;
-use trommel::{Bm25, IndexOptions, MoreLikeThis, Snapshot};
+use trommel::{Bm25, IndexOptions, MoreLikeThis, Query, Snapshot};
 
 use checks::{Expected, assert_same};
 use history::History;
@@ -177,6 +177,26 @@ fn assert_answer_alike(both: &[Snapshot; 2], scan: &Scan, random: &mut Rng) {
     assert_same(&in_view.0, &fresh.0, "hits");
     assert_same(&in_view.1, &fresh.1, "similar terms");
     assert_same(&in_view.2, &fresh.2, "telling terms");
+}
+
+/// The dictionary records at most 255 bytes as shared between neighbours.
+#[test]
+fn patterns_fit_keywords_that_share_long_starts() {
+    for_each_seed(2, |random| {
+        let start = |random: &mut Rng| "a".repeat([0, 253, 254, 255, 256, 300][random.usize(..6)]);
+        let keywords: Vec<String> = (0..2000).map(|_| start(random) + &records::word(random)).collect();
+        let index = IndexOptions::new().schema(records::schema()).in_memory().unwrap();
+        let writer = index.writer().unwrap();
+        keywords.iter().for_each(|keyword| writer.add_document(&[("tag", keyword)].into()).unwrap());
+        writer.commit().unwrap();
+        for _ in 0..30 {
+            let pattern = start(random) + ["b?", "?ж*", "c*d", "??a", "жж?"][random.usize(..5)];
+            let letters = |text: &str| Vec::from_iter(text.chars());
+            let fitting = keywords.iter().filter(|keyword| scan::fits_wildcard(&letters(&pattern), &letters(keyword)));
+            let count = index.snapshot().count(&Query::wildcard("tag", &pattern)).unwrap();
+            assert_eq!(count, fitting.count() as u64, "{pattern}");
+        }
+    });
 }
 
 /// The instruction set is chosen once for a process, so each lesser one takes a process of its own.

@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use trommel_segment_format::{Content, DocSet, FieldReader, Postings};
+use trommel_segment_format::{Content, DocSet, FieldReader, Postings, TermInfo};
 
 use super::matchers::{
     AllOf, AnyOf, Boxed, Constant, Everything, Matcher, Phrase, Range, Rule, Scope, Scorer, Set, Term, phrase_prefix,
@@ -176,12 +176,12 @@ impl<'s> Builder<'s> {
         let ordinals = match selector {
             TermSelector::Set(wanted) => {
                 let found = wanted.iter().filter_map(|term| field.term(term.as_bytes()).transpose());
-                return self.union(found.map(|term| Ok(field.postings(&term?)?)));
+                return self.union(field, found.map(|term| Ok(term?)));
             }
             TermSelector::Pattern(automaton) => {
                 let mut terms = field.terms();
-                let mut next = || Ok(terms.advance_matching(automaton)?.map(|_| terms.postings()).transpose()?);
-                return self.union(std::iter::from_fn(|| next().transpose()));
+                let mut next = || Ok(terms.advance_matching(automaton)?.map(|_| terms.info()).transpose()?);
+                return self.union(field, std::iter::from_fn(|| next().transpose()));
             }
             // No byte of UTF-8 is 0xff, and the least term after another ends in a 0.
             TermSelector::Prefix(prefix) => count_before(field, prefix, &[])?..count_before(field, prefix, &[0xff])?,
@@ -203,19 +203,22 @@ impl<'s> Builder<'s> {
             return Ok(Some(boxed(Range::new(field.column()?, vec![range], self.scope))));
         }
         let mut terms = field.terms();
-        self.union(ordinals.filter_map(|ordinal| {
-            let postings = terms.seek_ordinal(ordinal).and_then(|found| found.then(|| terms.postings()).transpose());
-            postings.map_err(Into::into).transpose()
-        }))
+        self.union(
+            field,
+            ordinals.filter_map(|ordinal| {
+                let term = terms.seek_ordinal(ordinal).and_then(|found| found.then(|| terms.info()).transpose());
+                term.map_err(Into::into).transpose()
+            }),
+        )
     }
 
-    fn union(&self, mut lists: impl Iterator<Item = Result<Postings<'s>>>) -> Built<'s> {
-        let Some(first) = lists.next().transpose()? else { return Ok(None) };
-        let Some(second) = lists.next() else { return Ok(Some(boxed(Term::new(first, None)))) };
+    fn union(&self, field: FieldReader<'s>, mut terms: impl Iterator<Item = Result<TermInfo>>) -> Built<'s> {
+        let Some(first) = terms.next().transpose()? else { return Ok(None) };
+        let Some(second) = terms.next() else { return Ok(Some(boxed(Term::new(field.postings(&first)?, None)))) };
         let mut docs = DocSet::empty(self.scope.doc_count);
-        for postings in [Ok(first), second].into_iter().chain(lists) {
+        for term in [Ok(first), second].into_iter().chain(terms) {
             self.scope.deadline.check()?;
-            postings?.add_to(&mut docs)?;
+            field.add_documents(&term?, &mut docs)?;
         }
         Ok(Some(boxed(Set::new(docs))))
     }

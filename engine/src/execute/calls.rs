@@ -3,7 +3,7 @@
 use trommel_segment_format::{BLOCK, DocSet, each_lane, lanes_end};
 
 use super::build::Builder;
-use super::matchers::{Boxed, NO_FLOOR, ScoredDoc, TopK, collect_set, each_batch};
+use super::matchers::{Boxed, Constant, Matcher, NO_FLOOR, ScoredDoc, Set, TopK, collect_set, each_batch};
 use super::plan::Plan;
 use crate::Result;
 use crate::query::{Logical, MoreLikeThis, Query};
@@ -68,6 +68,13 @@ impl Snapshot {
         let (plan, mut count, mut scores) = (self.plan(&query, Some(1.0))?, 0, [0.0; BLOCK]);
         self.in_each_segment(&plan, |builder, mut matcher| {
             top.enter(builder.segment.base());
+            // The matches of a pattern or a range are costly to find, and any first few are the best.
+            if let Plan::Constant(_, score) = plan {
+                let matches = Box::new(Set::new(collect_set(&mut *matcher, builder.scope)?));
+                let mut matcher = Constant { matcher: matches, score };
+                count += u64::from(matcher.count(builder.scope)?);
+                return matcher.rank(&mut top, builder.scope);
+            }
             // Where a count needs no pass over the matches, the search is free to skip most of them.
             if matcher.is_bulk() {
                 count += u64::from(matcher.count(builder.scope)?);

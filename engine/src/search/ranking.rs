@@ -5,6 +5,9 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use fearless_simd::dispatch;
+use trommel_segment_format::simd_level;
+
 use super::sort::{Place, SortValue, score_key};
 use super::values::{Batch, SegmentValues};
 use crate::SegmentView;
@@ -14,6 +17,8 @@ use crate::model::{FieldId, Kind};
 /// A key's value within one segment. Lower sorts first.
 type Rank = u128;
 const MISSING: Rank = 1 << 64;
+/// Matches are tested this many at a time, with no branch for each.
+const LANES: usize = 32;
 
 /// One key of a sort, checked against the schema.
 #[derive(Clone, Copy)]
@@ -71,7 +76,7 @@ impl<'s> Ranking<'s> {
 
     pub fn collect(&mut self, docs: &[u32], scores: &[f32], batch: &mut Batch) {
         if let Some(current) = &mut self.current {
-            current.collect(docs, scores, batch, self.limit);
+            dispatch!(simd_level(), _ => current.collect(docs, scores, batch, self.limit));
         }
     }
 
@@ -128,6 +133,7 @@ impl<'s> SegmentKey<'s> {
     }
 
     /// The ranks of a batch, with that of a missing value rounded down to fit.
+    #[inline(always)]
     fn ranks<'b>(&self, docs: &[u32], scores: &[f32], batch: &'b mut Batch) -> &'b [u64] {
         match self {
             Self::Score => batch.filled(scores.iter().map(|&score| score_key(score))),
@@ -229,21 +235,18 @@ struct SegmentRanking<'s> {
 }
 
 impl SegmentRanking<'_> {
-    /// Matches are tested this many at a time, with no branch for each.
-    const LANES: usize = 16;
-
+    #[inline(always)]
     fn collect(&mut self, docs: &[u32], scores: &[f32], batch: &mut Batch, limit: usize) {
         let firsts = self.order.keys[0].ranks(docs, scores, batch);
         let lowest = self.after.as_ref().map_or(0, Edge::first);
         let Some(mut highest) = self.highest(docs) else { return };
         // For the newest first, each match beats all before it. Going backwards, the last ones turn the rest away.
-        for (chunk, firsts) in firsts.chunks(Self::LANES).enumerate().rev() {
-            if !firsts.iter().fold(false, |any, first| any | (lowest..=highest).contains(first)) {
+        for (chunk, firsts) in firsts.chunks(LANES).enumerate().rev() {
+            let is_between = |any, &first| any | ((lowest <= first) & (first <= highest));
+            if <&[u64; LANES]>::try_from(firsts).is_ok_and(|firsts| !firsts.iter().fold(false, is_between)) {
                 continue;
             }
-            for (at, &first) in
-                (chunk * Self::LANES..).zip(firsts).filter(|(_, first)| (lowest..=highest).contains(first))
-            {
+            for (at, &first) in (chunk * LANES..).zip(firsts).filter(|(_, first)| (lowest..=highest).contains(first)) {
                 let candidate = Candidate { first, doc: docs[at], score: scores.get(at).copied().unwrap_or_default() };
                 let is = |side, edge: &Option<Edge>| {
                     edge.as_ref().is_none_or(|edge| self.order.compare_to_edge(&candidate, edge) == side)

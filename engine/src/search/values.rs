@@ -56,6 +56,7 @@ impl Batch {
     }
 
     /// For each document, the least `rank` among its values, or `u64::MAX` if it has none.
+    #[inline(always)]
     pub fn least(&mut self, values: &SegmentValues, docs: &[u32], rank: impl Fn(u64) -> u64) -> &[u64] {
         let Some(single) = self.single(values, docs) else {
             return self.filled(docs.iter().map(|&doc| values.column.values(doc).map(&rank).fold(u64::MAX, u64::min)));

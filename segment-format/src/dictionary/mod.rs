@@ -11,12 +11,13 @@
 //! `shared` is the length of the prefix in common with the term before, at most 255. A block's first term is whole.
 
 mod cursor;
+mod walk;
 mod writer;
 
 use std::ops::Range;
 
-pub use cursor::Automaton;
 pub(crate) use cursor::TermCursor;
+pub use walk::Automaton;
 pub(crate) use writer::DictionaryWriter;
 
 use crate::Result;

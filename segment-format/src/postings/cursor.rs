@@ -228,6 +228,21 @@ impl<'a> List<'a> {
         Ok(count)
     }
 
+    fn add_to(&self, level: Level, set: &mut DocSet) -> Result<()> {
+        if let Some(bitmap) = &self.bitmap {
+            set.add(bitmap.bits);
+            return Ok(());
+        }
+        let mut docs = [0; BLOCK];
+        dispatch!(level, simd => {
+            for block in 0..self.block_count() {
+                let count = self.decode_docs(simd, block, &mut docs)?;
+                docs[..count].iter().for_each(|&doc| set.insert(doc));
+            }
+            Ok(())
+        })
+    }
+
     #[inline(always)]
     pub fn decode_freqs<S: Simd>(&self, simd: S, block: usize, freqs: &mut Block) -> Result<()> {
         match self.field.codec {
@@ -238,6 +253,12 @@ impl<'a> List<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl FieldPostings<'_> {
+    pub fn add_documents(self, range: Range<usize>, set: &mut DocSet) -> Result<()> {
+        List::open(self, range)?.add_to(simd_level(), set)
     }
 }
 
@@ -415,16 +436,7 @@ impl<'a> Postings<'a> {
 
     /// Adds the term's documents to `set`, which must be of the same segment.
     pub fn add_to(&mut self, set: &mut DocSet) -> Result<()> {
-        if let Some(bits) = self.bits() {
-            set.add(bits);
-            return Ok(());
-        }
-        let mut docs = [0; BLOCK];
-        for block in 0..self.block_count() {
-            let count = self.read_block(block, &mut docs)?;
-            dispatch!(self.level, _ => docs[..count].iter().for_each(|&doc| set.insert(doc)));
-        }
-        Ok(())
+        self.list.add_to(self.level, set)
     }
 
     /// How many of the term's documents are in `set`.

@@ -9,6 +9,7 @@ use crate::codec::{BlockCodec, Codec};
 use crate::column::Column;
 use crate::container::Container;
 use crate::dictionary::{self, Automaton, Entry};
+use crate::doc_set::DocSet;
 use crate::encoding::Reader;
 use crate::lengths::Lengths;
 use crate::postings::{FieldPostings, Header, Postings, PostingsSizes};
@@ -159,14 +160,22 @@ impl<'a> FieldReader<'a> {
         self.postings_at(term.postings.clone())
     }
 
+    /// Adds the documents of a term that this field gave to `set`. For many rare terms, it is quicker than opening
+    /// their postings.
+    pub fn add_documents(&self, term: &TermInfo, set: &mut DocSet) -> Result<()> {
+        self.all_postings().add_documents(term.postings.clone(), set)
+    }
+
     #[inline]
     fn postings_at(&self, range: Range<usize>) -> Result<Postings<'a>> {
+        Postings::open(self.all_postings(), range)
+    }
+
+    #[inline]
+    fn all_postings(&self) -> FieldPostings<'a> {
         let (layout, segment) = (&self.entry.layout, self.segment);
         let has_positions = layout.content == Content::Text;
-        Postings::open(
-            FieldPostings { file: &segment.file, codec: &layout.codec, doc_count: segment.doc_count(), has_positions },
-            range,
-        )
+        FieldPostings { file: &segment.file, codec: &layout.codec, doc_count: segment.doc_count(), has_positions }
     }
 
     /// A cursor before the first term.
@@ -225,8 +234,9 @@ impl<'a> TermCursor<'a> {
         self.cursor.advance()
     }
 
-    /// Moves to the next term that `automaton` accepts, and gives its final state. Terms under a prefix that it
-    /// rejects are passed over unread. Every call must be with the same automaton.
+    /// Moves to the next of the terms that `automaton` accepts, and gives its final state. Terms under a prefix that it
+    /// rejects are passed over unread. Other moves do not change which is next. Every call must be with the same
+    /// automaton.
     pub fn advance_matching(&mut self, automaton: &impl Automaton) -> Result<Option<u32>> {
         self.cursor.advance_matching(automaton)
     }
