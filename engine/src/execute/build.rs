@@ -218,7 +218,7 @@ impl<'s> Builder<'s> {
         let mut docs = DocSet::empty(self.scope.doc_count);
         for term in [Ok(first), second].into_iter().chain(terms) {
             self.scope.deadline.check()?;
-            field.add_documents(&term?, &mut docs)?;
+            field.postings(&term?)?.add_to(&mut docs)?;
         }
         Ok(Some(boxed(Set::new(docs))))
     }

@@ -1,20 +1,6 @@
 //! One term's postings, laid out so that a document, a frequency or a position is found without unpacking the rest.
 //!
-//! ```text
-//! term:   doc_freq << 2 | dense << 1 | repeats: varint, (total_freq - doc_freq: varint, if repeats), short or long
-//! short:  (planes: u8, if repeats), (position width: u8, if the field has positions), block, positions
-//! long:   size of the blocks: varint, the term's bounds, then for each block in turn: its last document: u32;
-//!         its record; its bounds; then (bitmap, if dense), blocks, positions
-//! record: offset in the blocks: u32, offset in the positions: u32, planes: u8, position width: u8
-//! block:  bit planes of frequency - 1; then, unless dense, a width for each 16 documents and their packed gaps - 1
-//! bitmap: a bit a document, padded to 128; a u16 rank each 128 documents, which adds to a u32 rank each 65,536
-//! ```
-//!
-//! A list of up to 128 postings is short. A block's positions are absolute and of one width, so the sum of the
-//! frequencies before a document, which is a population count on each plane, addresses its positions.
-//!
-//! With a custom codec no term is dense, a block is its documents and then its frequencies, and its positions are
-//! gaps in runs of 128. Each of these parts follows its size in bytes.
+//! docs/format.md has the layout. `writer` makes it, `list` parses it, and `cursor` and `positions` read it by batches.
 
 mod bitmap;
 mod bounds;
@@ -22,6 +8,7 @@ mod cursor;
 mod custom;
 mod frequencies;
 mod gaps;
+mod list;
 mod packing;
 mod positions;
 mod sizes;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::cursor::{List, Postings};
+use super::cursor::{Postings, Probes};
+use super::list::List;
 use super::unpack::{has_shuffles, unpack, unpack_onto};
 use super::{POSITIONS_SECTION, Record, custom};
 use crate::Result;
@@ -176,16 +177,16 @@ impl<'a> Postings<'a> {
             return Err(self.list.corrupt());
         }
         if let Codec::Custom(codec) = self.list.field.codec {
-            self.find_slots(docs, lanes);
-            return dispatch!(self.level, simd => self.repack(simd, &**codec, lanes, lists));
+            let slots = Probes::slots(&mut self.probes, &self.list, self.whole_block, docs, lanes);
+            return dispatch!(self.level, simd => Self::repack(simd, &self.list, &**codec, slots, lanes, lists));
         }
         lists.file = self.list.field.file.unverified();
         dispatch!(self.level, simd => {
             if let Some(block) = self.whole_block.filter(|_| lanes.count_ones() > FEW_LANES) {
                 return self.list.place_block(simd, block, &mut lists.places);
             }
-            self.find_slots(docs, lanes);
-            let (list, blocks, slots, places) = (&self.list, self.list.blocks(), &self.slots, &mut lists.places);
+            let slots = Probes::slots(&mut self.probes, &self.list, self.whole_block, docs, lanes);
+            let (list, blocks, places) = (&self.list, self.list.blocks(), &mut lists.places);
             if self.whole_block.is_none() && list.bitmap.is_some() {
                 for lane in each_lane(lanes) {
                     let at = blocks.record(slots[lane] as usize / BLOCK).block_offset as usize;
@@ -213,17 +214,24 @@ impl<'a> Postings<'a> {
     }
 
     #[inline(always)]
-    fn repack<S: Simd>(&self, simd: S, codec: &dyn BlockCodec, lanes: Lanes, lists: &mut PositionLists) -> Result<()> {
+    fn repack<S: Simd>(
+        simd: S,
+        list: &List,
+        codec: &dyn BlockCodec,
+        slots: &Block,
+        lanes: Lanes,
+        lists: &mut PositionLists,
+    ) -> Result<()> {
         lists.file = &[];
         lists.repacked.clear();
-        let (list, mut freqs, mut positions) = (&self.list, [0; BLOCK], Vec::new());
-        let (mut lanes, block_of) = (each_lane(lanes).peekable(), |lane: usize| self.slots[lane] as usize / BLOCK);
+        let (mut freqs, mut positions) = ([0; BLOCK], Vec::new());
+        let (mut lanes, block_of) = (each_lane(lanes).peekable(), |lane: usize| slots[lane] as usize / BLOCK);
         while let Some(block) = lanes.peek().copied().map(block_of) {
             list.decode_freqs(simd, block, &mut freqs)?;
             let bytes = list.positions_bytes(block)?;
             let mut runs = custom::PositionRuns::new(codec, bytes, &freqs[..list.block_len(block)]);
             while let Some(lane) = lanes.next_if(|&lane| block_of(lane) == block) {
-                runs.read(self.slots[lane] as usize % BLOCK, &mut positions).ok_or_else(|| list.corrupt())?;
+                runs.read(slots[lane] as usize % BLOCK, &mut positions).ok_or_else(|| list.corrupt())?;
                 let (bit, width) = (lists.repacked.len() * 8, width_of(&positions).max(1));
                 lists.places[lane] = Place { bit, count: positions.len() as u32, width: width as u32 };
                 pack(&positions, width, &mut lists.repacked);

@@ -9,7 +9,6 @@ use crate::codec::{BlockCodec, Codec};
 use crate::column::Column;
 use crate::container::Container;
 use crate::dictionary::{self, Automaton, Entry};
-use crate::doc_set::DocSet;
 use crate::encoding::Reader;
 use crate::lengths::Lengths;
 use crate::postings::{FieldPostings, Header, Postings, PostingsSizes};
@@ -158,12 +157,6 @@ impl<'a> FieldReader<'a> {
     #[inline]
     pub fn postings(&self, term: &TermInfo) -> Result<Postings<'a>> {
         self.postings_at(term.postings.clone())
-    }
-
-    /// Adds the documents of a term that this field gave to `set`. For many rare terms, it is quicker than opening
-    /// their postings.
-    pub fn add_documents(&self, term: &TermInfo, set: &mut DocSet) -> Result<()> {
-        self.all_postings().add_documents(term.postings.clone(), set)
     }
 
     #[inline]

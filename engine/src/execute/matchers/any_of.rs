@@ -3,7 +3,6 @@
 use trommel_segment_format::{BLOCK, Block, DocSet, Lanes, each_lane};
 
 use super::all_of::AllOf;
-use super::best_first;
 use super::clauses::{Clause, by_worth, in_none, most_of};
 use super::gate::{Gate, is_selective};
 use super::matcher::{
@@ -14,6 +13,7 @@ use super::max_score::MaxScore;
 use super::set::Set;
 use super::tally::{Tally, least_sum, most_score};
 use super::top_k::TopK;
+use super::{best_first, term_at_a_time};
 use crate::Result;
 
 /// Which documents match, and how their clauses' scores combine. No rule gives more than the sum.
@@ -241,6 +241,8 @@ impl Matcher for AnyOf<'_> {
         if self.rule != Rule::AtLeast(1) {
             return rank_by_leading(self, top, scope);
         }
-        best_first::rank(&mut self.clauses, &mut self.gate, top, &mut self.tally, scope)
+        let is_long_in_small = self.clauses.len() > best_first::SHORT && scope.doc_count <= term_at_a_time::MOST_DOCS;
+        let rank = if is_long_in_small { term_at_a_time::rank } else { best_first::rank };
+        rank(&mut self.clauses, &mut self.gate, top, &mut self.tally, scope)
     }
 }

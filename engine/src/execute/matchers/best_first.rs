@@ -15,7 +15,7 @@ use super::top_k::TopK;
 use crate::Result;
 
 /// A union of up to this many clauses is short.
-const SHORT: usize = 7;
+pub const SHORT: usize = 7;
 /// The most clauses of a long union that lead on their own, and the documents that they go through beyond 2k.
 const SEED_CLAUSES: usize = 8;
 const SEED_DOCS: u64 = 128;

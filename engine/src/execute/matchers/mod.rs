@@ -15,6 +15,7 @@ mod set;
 mod sloppy;
 mod tally;
 mod term;
+mod term_at_a_time;
 mod top_k;
 
 pub(super) use all_of::AllOf;

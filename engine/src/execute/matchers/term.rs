@@ -116,7 +116,7 @@ pub struct Term<'s> {
     pub(super) scorer: Option<Scorer<'s>>,
     next_block: usize,
     best_first: Option<BestFirst>,
-    freqs: Block,
+    first_freq: u32,
 }
 
 /// Leads with the best block of each stretch of the list, and then with the others in order.
@@ -130,7 +130,7 @@ struct BestFirst {
 impl<'s> Term<'s> {
     #[inline]
     pub fn new(postings: Postings<'s>, scorer: Option<Scorer<'s>>) -> Self {
-        Self { postings, scorer, next_block: 0, best_first: None, freqs: [0; BLOCK] }
+        Self { postings, scorer, next_block: 0, best_first: None, first_freq: 0 }
     }
 }
 
@@ -183,14 +183,16 @@ impl Matcher for Term<'_> {
             *scores = [0.0; BLOCK];
             return Ok(lanes);
         };
-        self.postings.freqs(docs, lanes, &mut self.freqs)?;
+        let freqs = &mut [0; BLOCK];
+        self.postings.freqs(docs, lanes, freqs)?;
+        self.first_freq = freqs[0];
         // A frequency is under 2^31, and a signed number converts in one instruction.
-        let freqs = &self.freqs;
+        let freqs = &*freqs;
         Ok(scorer.score(docs, lanes, move |lane| freqs[lane] as i32 as f32, floor, scores))
     }
 
     fn frequency(&self, _: u32) -> f32 {
-        self.freqs[0] as f32
+        self.first_freq as f32
     }
 
     fn bits(&self) -> Option<Bits<'_>> {
