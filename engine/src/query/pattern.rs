@@ -7,7 +7,7 @@ use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson;
 use regex_automata::util::{primitives::StateID, start};
 use regex_automata::{Anchored, MatchKind};
-use regex_syntax::hir::{Dot, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, HirKind, Repetition};
 
 use super::tree::{Glob, globs};
 use crate::error::{Error, Result};
@@ -40,11 +40,16 @@ impl PatternAutomaton {
 
     pub(super) fn wildcard(pattern: &str, normalize: Normalize) -> Result<Self> {
         check_length(pattern)?;
-        let any = || Hir::dot(Dot::AnyChar);
+        // Terms are valid UTF-8, so a character is a first byte and whatever continues it. Classes of bytes compile in
+        // a fraction of the time that the class of all characters takes.
+        let bytes = |ranges: &[(u8, u8)]| {
+            Hir::class(Class::Bytes(ClassBytes::new(ranges.iter().map(|&(low, high)| ClassBytesRange::new(low, high)))))
+        };
+        let run = |sub| Hir::repetition(Repetition { min: 0, max: None, greedy: true, sub: Box::new(sub) });
         let parts = globs(pattern).map(|glob| match glob {
             Glob::Plain(plain) => Hir::literal(plain.to_string().into_bytes()),
-            Glob::AnyOne => any(),
-            Glob::AnyRun => Hir::repetition(Repetition { min: 0, max: None, greedy: true, sub: Box::new(any()) }),
+            Glob::AnyOne => Hir::concat(vec![bytes(&[(0, 0x7f), (0xc0, 0xff)]), run(bytes(&[(0x80, 0xbf)]))]),
+            Glob::AnyRun => run(bytes(&[(0, 0xff)])),
         });
         Self::compile(&normalize_literals(Hir::concat(parts.collect()), normalize))
     }

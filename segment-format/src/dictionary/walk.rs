@@ -35,7 +35,7 @@ pub(super) struct Walk<'a> {
     /// How many bytes of `path` the automaton took.
     depth: usize,
     /// For the states that have rejected a byte: a bit for each byte that they take.
-    live_bytes: HashMap<u32, [u128; 2]>,
+    live_bytes: HashMap<u32, [u64; 4]>,
 }
 
 /// How the reading of a block stopped.
@@ -130,12 +130,15 @@ impl<'a> Walk<'a> {
     #[inline]
     fn next_live_byte(&mut self, automaton: &impl Automaton, depth: usize) -> Option<u8> {
         let state = self.states[depth];
-        let takes = |byte: u8| u128::from(automaton.step(state, byte).is_some());
-        let half = |first: u8| (0..128).rev().fold(0, |bits, byte| bits << 1 | takes(first + byte));
-        let live = self.live_bytes.entry(state).or_insert_with(|| [half(0), half(128)]);
-        let from = self.path[depth].checked_add(1)?;
-        [(from, live[usize::from(from / 128)] >> (from % 128)), (128, if from < 128 { live[1] } else { 0 })]
-            .into_iter()
-            .find_map(|(first, bits)| (bits != 0).then(|| first + bits.trailing_zeros() as u8))
+        let takes = |byte: u8| u64::from(automaton.step(state, byte).is_some());
+        let word = |first: u8| (0..64).fold(0, |bits, bit| bits | takes(first + bit) << bit);
+        let live = self.live_bytes.entry(state).or_insert_with(|| [0, 64, 128, 192].map(word));
+        let mut from = self.path[depth].checked_add(1)?;
+        loop {
+            match live[usize::from(from / 64)] >> (from % 64) {
+                0 => from = (from | 63).checked_add(1)?,
+                bits => return Some(from + bits.trailing_zeros() as u8),
+            }
+        }
     }
 }
