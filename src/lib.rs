@@ -25,3 +25,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/benchmark-runs.md")]
 struct BenchmarkRuns;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/classification.md")]
+struct Classification;

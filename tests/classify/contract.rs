@@ -172,3 +172,17 @@ fn documents_without_words_train_without_harm() {
         assert!(!answer.is_empty() && answer.ranked().iter().all(|entry| entry.score.is_finite()), "{name}");
     }
 }
+
+#[test]
+fn inputs_of_odd_sizes_are_answered() {
+    let words: Vec<_> = (0..12_000).map(|at| format!("w{at}")).collect();
+    let (many, long) = (words.join(" "), "é".repeat(50_000));
+    let training = training_of([labelled("X", &format!("{many} {long}")), labelled("Y", "aa")]);
+    let values: Document = words[..3000].iter().map(|word| ("text", word.as_str())).collect();
+    for (name, classifier) in every_classifier(&training, "X", 3) {
+        for input in [Input::Text(&many), Input::Text(&long), Input::Document(&values)] {
+            let explanation = classifier.explain(input).unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert!(!explanation.prediction.is_empty(), "{name}");
+        }
+    }
+}

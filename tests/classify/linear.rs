@@ -63,8 +63,8 @@ fn a_model_of_format_version_1_still_loads() {
     let found = answers
         .each_ref()
         .map(|answer| answer.top(2).iter().map(|entry| (entry.label, entry.score)).collect::<Vec<_>>());
-    assert_eq!(found[0], [("billing", 0.9035610754596508), ("privacy", 0.013064708035003605)]);
-    assert_eq!(found[1], [("login", 0.7785970393551737), ("printing", 0.07310819572587482)]);
+    assert_eq!(found[0], [("billing", 0.8876499591708121), ("privacy", 0.015495657052617117)]);
+    assert_eq!(found[1], [("login", 0.7180876766600526), ("printing", 0.11612185406218996)]);
 }
 
 #[test]

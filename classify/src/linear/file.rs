@@ -53,7 +53,8 @@ impl Linear {
             let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
             file.write_all(&bytes)?;
             file.as_file().sync_all()?;
-            Ok(drop(file.persist(path)?))
+            file.persist(path)?;
+            Ok(())
         };
         write().map_err(|cause| Error::Io { path: path.to_owned(), cause })
     }

@@ -20,8 +20,8 @@ const LEAST_SCALE: f32 = 0.7;
 const SCALE_SLOPE: f32 = 0.4;
 /// The bias is the weight of a feature that every document has. A small one converges sooner.
 const SQUARED_BIAS_FEATURE: f32 = 0.1;
-/// Going on below this gains no accuracy.
-const TOLERANCE: f32 = 0.1;
+/// When to stop without the held-out documents, and with them.
+const TOLERANCES: [f32; 2] = [0.1, 0.06];
 /// Weights that take more than this are loaded ahead.
 const CACHE_BYTES: usize = 2 << 20;
 const MOST_PASSES: usize = 50;
@@ -112,14 +112,14 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         if !held_out.is_empty() {
             held_out.iter().for_each(|&doc| is_used[doc as usize] = false);
             self.rescale(&spreads[0], &is_used);
-            self.descend(&is_used);
+            self.descend(&is_used, TOLERANCES[0]);
             for &doc in held_out {
                 held_out_scores.push(self.score(vectors.row(doc as usize)));
             }
             is_used.fill(true);
         }
         self.rescale(&spreads[1], &is_used);
-        self.descend(&is_used);
+        self.descend(&is_used, TOLERANCES[1]);
 
         let solution = |lane: usize| Solution {
             weights: Vec::new(),
@@ -186,9 +186,9 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
     }
 
     /// Passes over the documents in use until, in every lane, the mean violation of a document that is not yet
-    /// satisfied is at most [`TOLERANCE`].
+    /// satisfied is at most `tolerance`.
     #[inline(always)]
-    fn descend(&mut self, is_used: &[bool]) {
+    fn descend(&mut self, is_used: &[bool], tolerance: f32) {
         let diagonal = 0.5 / self.problem.cost;
         let mut order: Vec<u32> = (0..).zip(is_used).filter_map(|(doc, &is_used)| is_used.then_some(doc)).collect();
         for _ in 0..MOST_PASSES {
@@ -212,7 +212,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
                 self.learn(row, (next - alpha) * sign);
                 self.duals[doc as usize] = Dual { sign, alpha: next, curvature };
             }
-            if violation.simd_le(violators * TOLERANCE).all_true() {
+            if violation.simd_le(violators * tolerance).all_true() {
                 break;
             }
         }

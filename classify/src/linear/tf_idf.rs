@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use crate::features::{Bag, Feature};
 
-/// The length of a marked field's block, where those of stems and of pairs have 1.
-const FIELD_LENGTH: f32 = 0.5;
+/// The lengths of the blocks, relative to each other: stems, pairs, and each marked field.
+const LENGTHS: [f32; Bag::FIRST_FIELD + 1] = [1.0, 0.7, 0.3];
 
 pub(super) fn idf(docs: usize, doc_freq: usize) -> f32 {
     1.0 + libm::logf((1 + docs) as f32 / (1 + doc_freq) as f32)
@@ -29,7 +29,7 @@ pub(super) fn weigh(
     idfs: &[f32],
     unknown_squares: f32,
 ) {
-    let length = |block| if block < Bag::FIRST_FIELD { 1.0 } else { FIELD_LENGTH };
+    let length = |block: usize| LENGTHS[block.min(Bag::FIRST_FIELD)];
     let blocks = block_sizes.enumerate().filter(|&(_, size)| size > 0);
     let whole: f32 = blocks.clone().map(|(block, _)| length(block) * length(block)).sum();
     let mut start = 0;
