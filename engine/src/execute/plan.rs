@@ -107,9 +107,12 @@ impl Snapshot {
             }
             Logical::Boolean { clauses, minimum_match } => {
                 let mut plans = Vec::with_capacity(clauses.len());
+                // Beside a required clause, optional ones change nothing but the score.
+                let has_required = clauses.iter().any(|(occur, _)| matches!(occur, Occur::Must | Occur::Filter));
+                let skips_optional = boost.is_none() && has_required && *minimum_match == 0;
                 for ((occur, clause), repeats) in clauses.iter().zip(repeats(clauses, *minimum_match)) {
                     let is_scored = matches!(occur, Occur::Must | Occur::Should);
-                    if repeats > 0 {
+                    if repeats > 0 && !(skips_optional && *occur == Occur::Should) {
                         plans.push((*occur, self.plan(clause, times(repeats as f32).filter(|_| is_scored))?));
                     }
                 }
