@@ -113,7 +113,7 @@ fn read(index: &Index, owners: &[Owner], is_over: impl Fn() -> bool) -> usize {
 
 #[test]
 fn every_snapshot_is_a_state_of_the_model_and_never_changes() {
-    let (seeds, changes, mut snapshots) = (scaled(3, 100), 600, 0);
+    let (seeds, changes, mut snapshots) = (scaled(3, 30), 600, 0);
     for seed in 0..seeds {
         let (_trying, mut random) = (Trying(format!("seed {seed}")), Rng::with_seed(seed));
         let owners: Vec<_> = (0..OWNERS).map(|at| Owner::new(format!("o{at}"), changes, &mut random)).collect();

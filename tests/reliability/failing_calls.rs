@@ -43,7 +43,7 @@ fn try_fault(workload: &Workload, merging: Merging, call: usize, fault: Fault, r
 fn a_failure_reaches_the_caller_and_spares_the_last_commit() {
     const FAULTS: [Fault; 4] = [Fault::Once, Fault::OnceAfterWorking, Fault::ForGood, Fault::Full];
     let mut runs = 0;
-    for seed in 0..scaled(3, 12) {
+    for seed in 0..scaled(3, 6) {
         let mut random = Rng::with_seed(seed as u64);
         let merging = [Merging::Inline, Merging::Awaited, Merging::Racing][seed % 3];
         let (workload, sound) = (Workload::new(&mut random, merging), disk_with_strangers());

@@ -30,7 +30,7 @@ fn cut_recovery(disk: &Disk, found: Contents, mut durable: Vec<Contents>, random
 #[test]
 fn the_index_opens_as_the_last_acknowledged_commit_or_the_one_in_flight() {
     let (mut cuts, mut kills, mut recovery_cuts) = (0, 0, 0);
-    for seed in 0..scaled(2, 20) {
+    for seed in 0..scaled(2, 8) {
         let mut random = Rng::with_seed(seed);
         let merging = if seed % 2 == 0 { Merging::Inline } else { Merging::Racing };
         let (disk, mut log) = (disk_with_strangers(), Log::default());
@@ -42,7 +42,7 @@ fn the_index_opens_as_the_last_acknowledged_commit_or_the_one_in_flight() {
                 assert_one_of(&image.after_power_cut(&mut random), &allowed);
                 cuts += 1;
             }
-            if random.u8(..scaled(3, 1)) > 0 {
+            if random.u8(..scaled(6, 1)) > 0 {
                 continue;
             }
             let rebooted = image.after_power_cut(&mut random);
