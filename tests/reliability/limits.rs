@@ -148,6 +148,13 @@ capped_test! {
 }
 
 capped_test! {
+    fn many_patterns_that_are_large_only_while_they_are_built_are_refused_too() {
+        let patterns = (0..10_000).map(|_| Query::regex("body", "(a*){20000}"));
+        assert!(matches!(numbered(3).count(&Query::any_of(patterns)), Err(Error::Limit { .. })));
+    }
+}
+
+capped_test! {
     fn any_k_works() {
         let snapshot = numbered(300);
         assert_eq!(snapshot.search("common", usize::MAX).unwrap().len(), 300);

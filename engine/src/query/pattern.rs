@@ -21,6 +21,8 @@ const PATTERN_BYTES: usize = 32 << 10;
 pub(crate) struct PatternAutomaton {
     dfa: Arc<dense::DFA<Vec<u32>>>,
     start: u32,
+    /// With the NFA that it was built from, which can be large, and slow to build, when the DFA is tiny.
+    bytes: usize,
 }
 
 /// Brings the plain text of a pattern into the form of the field's terms.
@@ -74,11 +76,11 @@ impl PatternAutomaton {
             .determinize_size_limit(limit);
         let dfa = dense::Builder::new().configure(dfa_config).build_from_nfa(&nfa).map_err(|_| too_large())?;
         let start = dfa.start_state(&start::Config::new().anchored(Anchored::Yes)).map_err(invalid)?;
-        Ok(Self { dfa: Arc::new(dfa), start: start.as_u32() })
+        Ok(Self { bytes: nfa.memory_usage() + dfa.memory_usage(), dfa: Arc::new(dfa), start: start.as_u32() })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.dfa.memory_usage()
+        self.bytes
     }
 }
 
