@@ -59,6 +59,17 @@ fn the_index_opens_as_the_last_acknowledged_commit_or_the_one_in_flight() {
 }
 
 #[test]
+fn a_power_cut_after_a_kill_during_creation_leaves_an_index_or_none() {
+    let (disk, mut random) = (disk_with_strangers(), Rng::with_seed(0));
+    trommel::IndexOptions::new().open_or_create_in(disk.storage()).unwrap();
+    for image in disk.history() {
+        for _ in 0..20 {
+            cut_recovery(&image.after_kill(), Contents::new(), vec![Contents::new()], &mut random);
+        }
+    }
+}
+
+#[test]
 fn the_simulated_disk_does_lose_what_is_not_synced() {
     use std::io::Write;
     let (disk, mut random) = (Disk::default(), Rng::with_seed(0));

@@ -58,6 +58,7 @@ fn a_killed_run_adds_all_or_nothing() {
             assert!([committed.len(), whole.len()].contains(&(reader.refresh().unwrap().doc_count() as usize)));
             thread::sleep(Duration::from_micros(random.u64(..500)));
         }
+        thread::sleep(Duration::from_micros(random.u64(..3000) * random.u64(..2)));
         child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");

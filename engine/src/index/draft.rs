@@ -55,8 +55,9 @@ impl Draft {
         let needed: HashSet<FileName> = latest.file_names().collect();
         let mut leftovers = files.list()?;
         leftovers.retain(|name| !needed.contains(name));
-        if !leftovers.is_empty() {
-            // Until the manifest's name is durable, a power cut can bring back the one that needs them.
+        if !leftovers.is_empty() || latest.segments.is_empty() {
+            // Until the manifest's name is durable, a power cut can bring back the one that needs the leftovers. If it
+            // is the first, a cut can leave our segments with no manifest at all, which looks like damage.
             files.sync_folder()?;
         }
         let mut draft = Self {

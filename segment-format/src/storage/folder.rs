@@ -27,6 +27,10 @@ impl FolderStorage {
         let missing: Vec<&Path> = storage.folder.ancestors().take_while(|path| !path.exists()).collect();
         fs::create_dir_all(&storage.folder)?;
         missing.iter().filter_map(|path| path.parent()).try_for_each(sync_folder)?;
+        if missing.is_empty() && fs::read_dir(&storage.folder)?.next().is_none() {
+            // Whoever made it may not have synced its name. Its parent need not be ours to open.
+            let _ = storage.folder.parent().map(sync_folder);
+        }
         Ok(storage)
     }
 }
