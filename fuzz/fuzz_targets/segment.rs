@@ -7,6 +7,7 @@
 #[path = "../../tests/reliability/forgery.rs"]
 mod forgery;
 
+use std::panic;
 use std::sync::LazyLock;
 
 use trommel_fuzz::{Sample, options, use_all};
@@ -18,7 +19,21 @@ static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     packed.into_iter().chain(others).map(|(size, codec)| Sample::new(&[size], codec)).collect()
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: let_fst_panic(), |bytes: &[u8]| {
+    let _ = panic::catch_unwind(|| forge_and_use(bytes));
+});
+
+/// The `fst` crate's bytes rest on their checksum alone. A panic anywhere else still stops the fuzzer.
+fn let_fst_panic() {
+    let stop = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("fst-")) {
+            stop(panic);
+        }
+    }));
+}
+
+fn forge_and_use(bytes: &[u8]) {
     let Some((&choice, edits)) = bytes.split_first() else { return };
     let overwrite = |body: &mut [u8]| {
         for &[low, high, byte] in edits.as_chunks().0 {
@@ -30,4 +45,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_sound = options().check_in(storage.clone()).is_ok_and(|report| report.is_sound());
     let used = options().open_in(storage).and_then(|index| use_all(&index));
     assert!(!is_sound || used.is_ok(), "{used:?}");
-});
+}
