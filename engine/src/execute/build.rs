@@ -5,7 +5,8 @@ use std::ops::Bound;
 use trommel_segment_format::{Content, DocSet, FieldReader, Postings, TermInfo};
 
 use super::matchers::{
-    AllOf, AnyOf, Boxed, Constant, Everything, Matcher, Phrase, Range, Rule, Scope, Scorer, Set, Term, phrase_prefix,
+    AllOf, AnyOf, Boxed, Constant, Everything, Listed, Matcher, Phrase, Range, Rule, Scope, Scorer, Set, Term,
+    phrase_prefix,
 };
 use super::plan::{PhrasePlan, Plan, Selection, Weight, Word};
 use crate::Result;
@@ -15,6 +16,9 @@ use crate::snapshot::{SegmentView, Snapshot, saturate};
 
 /// Opening a term's postings takes as long as scanning about this many values of a column.
 const VALUES_PER_TERM: usize = 256;
+
+/// A union of terms is kept as a list while it has less than one posting for this many documents.
+const DOCS_PER_LISTED: u32 = 2048;
 
 /// `None` if nothing in the segment can match.
 type Built<'s> = Result<Option<Boxed<'s>>>;
@@ -215,8 +219,20 @@ impl<'s> Builder<'s> {
     fn union(&self, field: FieldReader<'s>, mut terms: impl Iterator<Item = Result<TermInfo>>) -> Built<'s> {
         let Some(first) = terms.next().transpose()? else { return Ok(None) };
         let Some(second) = terms.next() else { return Ok(Some(boxed(Term::new(field.postings(&first)?, None)))) };
+        let (mut terms, mut few) = ([Ok(first), second].into_iter().chain(terms).peekable(), Vec::new());
+        let room = (self.scope.doc_count / DOCS_PER_LISTED) as usize;
+        while let Some(term) =
+            terms.next_if(|term| term.as_ref().is_ok_and(|term| few.len() + term.doc_freq as usize <= room))
+        {
+            field.postings(&term?)?.for_each(|doc, _| few.push(doc))?;
+        }
+        if terms.peek().is_none() {
+            few.sort_unstable();
+            return Ok(Some(boxed(Listed::new(few, None))));
+        }
         let mut docs = DocSet::empty(self.scope.doc_count);
-        for term in [Ok(first), second].into_iter().chain(terms) {
+        few.into_iter().for_each(|doc| docs.insert(doc));
+        for term in terms {
             self.scope.deadline.check()?;
             field.postings(&term?)?.add_to(&mut docs)?;
         }

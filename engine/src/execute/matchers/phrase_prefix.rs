@@ -2,9 +2,9 @@
 
 use trommel_segment_format::{BLOCK, DocSet, FieldReader, PositionLists, each_lane, first_lanes};
 
+use super::listed::Listed;
 use super::matcher::{Scope, each_batch};
 use super::phrase::Phrase;
-use super::set::Set;
 use super::term::Scorer;
 use crate::Result;
 
@@ -15,7 +15,7 @@ pub fn phrase_prefix<'s>(
     field: FieldReader,
     scorer: Option<Scorer<'s>>,
     scope: Scope,
-) -> Result<Set<'s>> {
+) -> Result<Listed<'s>> {
     // Each document and position at which a completion would make a match, ascending.
     let mut openings: Vec<(u32, u32)> = Vec::new();
     let mut candidates = DocSet::empty(scope.doc_count);
@@ -49,8 +49,6 @@ pub fn phrase_prefix<'s>(
         is_on_term = terms.advance()?;
     }
 
-    let matches: Vec<u32> =
-        openings.iter().zip(is_filled).filter(|(_, filled)| *filled).map(|(&(doc, _), _)| doc).collect();
-    let freqs = matches.chunk_by(u32::eq).map(|in_doc| (in_doc[0], in_doc.len() as f32));
-    Ok(Set::scored(freqs.collect(), scorer, scope))
+    let matches = openings.iter().zip(is_filled).filter(|(_, is_filled)| *is_filled);
+    Ok(Listed::new(matches.map(|(&(doc, _), _)| doc).collect(), scorer))
 }
