@@ -1,4 +1,5 @@
-//! Trommel's search engine.
+//! Trommel's search engine: schema, analysis, the writer, snapshots and queries. Applications use it through the
+//! `trommel` crate.
 
 mod analysis;
 mod error;
@@ -10,13 +11,15 @@ mod query;
 mod search;
 mod snapshot;
 
-pub use analysis::*;
+pub use analysis::{Analyzer, Stemmer, Token, Tokens};
 pub use error::{Error, Result};
 pub use execute::{Collector, Explanation, Hit, ScoredDoc, SimilarTerm};
 pub use index::{CheckReport, Index, IndexOptions, InvertedDocuments, Loss, SalvageReport, Writer, WriterOptions};
-pub use model::*;
-pub use query::*;
-pub use search::*;
+pub use model::{Date, Document, Field, Kind, Schema, Value};
+pub use query::{Boolean, Fuzzy, MoreLikeThis, Occur, Query, Typed};
+pub use search::{
+    Count, Cursor, Facet, Found, Fragment, Highlight, Interval, Results, Search, Snippet, Sort, Statistics,
+};
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};
 /// The segment format: storage, codecs, postings and columns.
 pub use trommel_segment_format as format;

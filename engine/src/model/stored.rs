@@ -1,5 +1,7 @@
 //! The bytes of a stored document, as docs/format-documents.md lays them out.
 
+use trommel_segment_format::{read_varint, write_varint};
+
 use super::date::Date;
 use super::document::{Document, Origin};
 use super::schema::{FieldId, Schema};
@@ -50,7 +52,7 @@ impl<'d> Record<'d> {
             Self::Spelled(_) => SPELLED,
             Self::Shape(_) => SHAPE,
         };
-        write_varint(u64::from(field) << TAG_BITS | tag, out);
+        write_varint(out, u64::from(field) << TAG_BITS | tag);
         match *self {
             Self::Text(text) | Self::Spelled(text) => write_bytes(text.as_bytes(), out),
             Self::Integer(number) => write_signed(number, out),
@@ -115,28 +117,8 @@ pub(crate) fn renumber_stored(mut bytes: &[u8], new_ids: &[FieldId], out: &mut V
     Some(())
 }
 
-fn write_varint(mut number: u64, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
-}
-
-fn read_varint(input: &mut &[u8]) -> Option<u64> {
-    let mut number = 0;
-    for shift in (0..u64::BITS).step_by(7) {
-        let byte = *input.split_off_first()?;
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Some(number);
-        }
-    }
-    None
-}
-
 fn write_signed(number: i64, out: &mut Vec<u8>) {
-    write_varint((number << 1 ^ number >> 63) as u64, out);
+    write_varint(out, (number << 1 ^ number >> 63) as u64);
 }
 
 fn read_signed(input: &mut &[u8]) -> Option<i64> {
@@ -144,7 +126,7 @@ fn read_signed(input: &mut &[u8]) -> Option<i64> {
 }
 
 pub(super) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    write_varint(bytes.len() as u64, out);
+    write_varint(out, bytes.len() as u64);
     out.extend_from_slice(bytes);
 }
 
