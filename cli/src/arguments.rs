@@ -1,12 +1,14 @@
 //! Arguments that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use console::measure_text_width;
 use trommel::{Bm25, Error, Query, WriterOptions};
 
+use crate::exit::Usage;
 use crate::output::printable;
 
 /// How many threads to work on.
@@ -75,4 +77,19 @@ pub fn parse_query(text: &str) -> Result<Query> {
         let (before, after) = (printable(&before), printable(&after));
         anyhow!("{error}\n  {before}{after}\n  {}^", " ".repeat(measure_text_width(&before)))
     })
+}
+
+/// Reads a number from 0 to 1.
+pub fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("give a number from 0 to 1, such as 0.2")
+}
+
+/// Refuses to write to a path that the same command reads.
+pub fn check_not_read<'p>(written: Option<&PathBuf>, read: impl IntoIterator<Item = &'p PathBuf>) -> Result<()> {
+    let real = |path: &PathBuf| path.canonicalize().ok().filter(|real| real.is_file() || real.is_dir());
+    let Some(written) = written.and_then(real) else { return Ok(()) };
+    if let Some(path) = read.into_iter().find(|path| real(path).as_ref() == Some(&written)) {
+        bail!(Usage(format!("{} is read by this command, and would be overwritten", path.display())));
+    }
+    Ok(())
 }

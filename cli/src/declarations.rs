@@ -60,7 +60,21 @@ pub struct Layout {
     no_phrases: bool,
 }
 
+impl Kinds {
+    /// The fields that the flags name.
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { keyword, integer, float, bool, date, text, analyzer } = self;
+        let analysed = analyzer.iter_mut().flat_map(|choice| &mut choice.field);
+        [keyword, integer, float, bool, date, text].into_iter().flatten().chain(analysed)
+    }
+}
+
 impl Layout {
+    /// The fields that the flags name.
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.not_stored, &mut self.stored_only, &mut self.no_positions].into_iter().flatten()
+    }
+
     pub fn without_phrases() -> Self {
         Self { no_phrases: true, ..Self::default() }
     }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use trommel::{Document, Error, Field, Kind, Schema, Snapshot, Writer};
 
 use crate::declarations::Declarations;
-use crate::input::{Expected, LABEL, ReadOptions, Reader, is_within};
+use crate::input::{Expected, LABEL, ReadOptions, Reader, is_id, is_within};
 use crate::output::{self, listed};
 
 /// Feeds a writer, and declares each field as the flags say when its first value comes.
@@ -101,9 +101,12 @@ pub fn expected_by(snapshot: &Snapshot, label: &str) -> Result<Expected> {
     Ok(Expected { fields, label: label.to_owned(), labels, plain_lines: false })
 }
 
-/// A field that took its kind from a number or truth value, and then meets a string, needs a flag.
+/// Two ids need a flag, as does a field that took its kind from a number or truth value and then meets a string.
 fn advised(error: Error, document: &Document, declarations: &Declarations, writer: &Writer) -> anyhow::Error {
     match &error {
+        Error::Field { field, .. } if is_id(field) && document.iter().any(|(name, _)| is_id(name)) => {
+            anyhow!("{error}; choose between id and _id with --id, or pass --ignore id beside an --id of another name")
+        }
         Error::Field { field, .. }
             if declarations.kind_of(field).is_none()
                 && writer.schema().field(field).is_ok_and(|known| matches!(known.kind(), Kind::Float | Kind::Bool))

@@ -6,10 +6,13 @@ mod declarations;
 mod exit;
 mod ingest;
 mod input;
+mod interrupt;
 mod lab;
+mod names;
 mod open;
 mod output;
 mod source;
+mod undo;
 
 use std::process::ExitCode;
 

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use trommel::classify::{Linear, Method, Settings, Statistics, TrainingSet};
-use trommel::{Field, IndexOptions, Kind, Query, Schema, Snapshot};
+use trommel::{Field, IndexOptions, Kind, Schema, Snapshot};
 
-use crate::arguments::{Threads, parse_query};
+use crate::arguments::{Threads, fraction, parse_query};
 use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
 use crate::ingest::Ingest;
 use crate::input::{LABEL, ReadOptions, name_of};
+use crate::names::{field_name, respelt_query};
 use crate::open;
 use crate::output::{self, Progress, listed, units};
 
@@ -34,7 +35,7 @@ pub struct SourceArgs {
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true, help_heading = HEADING)]
     train_on: Option<String>,
     /// Give no label that scores less, from 0 to 1
-    #[arg(long, value_name = "X", help_heading = HEADING)]
+    #[arg(long, value_name = "X", value_parser = fraction, help_heading = HEADING)]
     threshold: Option<f64>,
     /// Use Lucene's formula, for comparison
     #[arg(long, help_heading = HEADING)]
@@ -112,13 +113,19 @@ impl SourceArgs {
             (None, None) => self.index_in_memory(will_search || filter.is_some())?,
         };
         let schema = snapshot.schema();
-        if schema.field(&self.label).is_err() {
+        let label = field_name(schema, &self.label);
+        if schema.field(&label).is_err() {
             let present: Vec<&str> = schema.fields().skip(1).map(Field::name).collect();
             bail!(self.lacks_labels(&present));
         }
-        schema.require_exact(&self.label, "a label")?;
-        let labelled = TrainingSet::new(&snapshot, &self.label, &self.fields)?;
-        let training = filter.into_iter().fold(labelled.clone(), |training, filter: Query| training.filter(filter));
+        schema.require_exact(&label, "a label")?;
+        let respelt = |field: &String| match field.rsplit_once('^') {
+            Some((name, boost)) => format!("{}^{boost}", field_name(schema, name)),
+            None => field_name(schema, field),
+        };
+        let labelled = TrainingSet::new(&snapshot, &label, &self.fields.iter().map(respelt).collect::<Vec<_>>())?;
+        let filter = filter.map(|filter| respelt_query(schema, filter));
+        let training = filter.into_iter().fold(labelled.clone(), TrainingSet::filter);
         Ok(Source { snapshot, labelled, training, model })
     }
 

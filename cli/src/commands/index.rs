@@ -1,8 +1,7 @@
 //! `trommel index`.
 
-use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -14,8 +13,8 @@ use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
 use crate::ingest::Ingest;
 use crate::input::{LABEL, ReadOptions};
-use crate::open;
 use crate::output::{self, Progress, printable, units};
+use crate::{names, open, undo};
 
 /// Make an index of files, or add them to one
 #[derive(clap::Args)]
@@ -54,37 +53,32 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         let started = Instant::now();
-        let declarations = Declarations { kinds: &self.kinds, layout: &self.layout, label: &self.label };
-        declarations.check()?;
         if self.index.is_file() {
             bail!(Usage(format!("{} is a file; name the index's folder first, then the files", self.index.display())));
         }
-        let existed = self.index.exists();
-        let was_vacant = !existed || fs::read_dir(&self.index).is_ok_and(|mut entries| entries.next().is_none());
-        // The flags' settings join the index only with the commit, so a run that is killed leaves none behind.
-        open::options().schema(declarations.first_schema()).open_or_create(&self.index)?;
-        let index = open::options().schema(declarations.schema()).open(&self.index)?;
+        let folder = self.index.canonicalize().ok();
+        if folder.is_some() && self.files.iter().any(|path| path.canonicalize().ok() == folder) {
+            bail!(Usage(format!(
+                "{} cannot be added to itself; give the index a folder of its own",
+                self.index.display()
+            )));
+        }
+        if let Some(index) = open::index_if_any(&self.index)? {
+            let flagged = self.kinds.names_mut().chain(self.layout.names_mut()).chain(self.reading.names_mut());
+            names::respell(index.refresh()?.schema(), flagged.chain([&mut self.label]));
+        }
+        let declarations = Declarations { kinds: &self.kinds, layout: &self.layout, label: &self.label };
+        declarations.check()?;
         let mut options = self.threads.writer().auto_merge(!self.no_merge);
         if let Some(mebibytes) = self.memory {
             options = options.memory_budget((mebibytes as usize).saturating_mul(1 << 20));
         }
-        let writer = index.writer_with(options)?;
-        let before = index.refresh()?;
-        let added = match self.add_all(&writer, &before, &declarations) {
-            Ok(added) => added,
-            Err(error) => {
-                if was_vacant && before.max_doc() == 0 {
-                    // What matters to the user is why the run failed, and not whether an empty index is left.
-                    let _ = vacate(writer, &self.index, existed);
-                }
-                return Err(error);
-            }
-        };
-        let progress = Progress::spinner("Writing");
-        open::commit_and_close(writer)?;
-        drop(progress);
+        let schemas = [declarations.first_schema(), declarations.schema()];
+        let (index, (added, before)) = undo::add_or_undo(&self.index, schemas, options, |writer, before| {
+            Ok((self.add_all(writer, before, &declarations)?, before.clone()))
+        })?;
         self.report(added, &before, &index.refresh()?, started)
     }
 
@@ -129,15 +123,4 @@ impl Args {
             Ok(())
         })
     }
-}
-
-/// Takes back the making of an empty index. The writer's lock keeps another run from filling it meanwhile.
-fn vacate(writer: Writer, folder: &Path, keep_folder: bool) -> std::io::Result<()> {
-    // Segments without a manifest would look like a damaged index. A writer that has stopped removes its own below.
-    let _ = writer.rollback();
-    for name in ["trommel.manifest", "trommel.lock"] {
-        fs::remove_file(folder.join(name))?;
-    }
-    drop(writer);
-    if keep_folder { Ok(()) } else { fs::remove_dir(folder) }
 }

@@ -18,8 +18,12 @@ pub struct Cells {
 
 impl Cells {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        let start = |cell: usize| cell.checked_sub(1).map_or(0, |before| self.ends[before]);
-        (0..self.ends.len()).map(move |cell| self.text[start(cell)..self.ends[cell]].trim())
+        (0..self.len()).map(|cell| self.get(cell).unwrap_or_default())
+    }
+
+    pub fn get(&self, cell: usize) -> Option<&str> {
+        let end = *self.ends.get(cell)?;
+        Some(trimmed(&self.text[cell.checked_sub(1).map_or(0, |before| self.ends[before])..end]))
     }
 
     pub fn len(&self) -> usize {
@@ -28,7 +32,7 @@ impl Cells {
 
     /// Whether the row is empty, or has nothing but separators.
     pub fn is_blank(&self) -> bool {
-        self.text.trim_start().is_empty()
+        trimmed(&self.text).is_empty()
     }
 
     /// Takes the next row, and says whether there was one. `separator` must be ASCII.
@@ -94,6 +98,11 @@ impl Cells {
         self.text.push_str(line);
         None
     }
+}
+
+/// `text` without the spaces around it, be they of no width.
+pub fn trimmed(text: &str) -> &str {
+    text.trim_matches(|end: char| end.is_whitespace() || matches!(end, '\u{200B}' | '\u{2060}' | '\u{FEFF}'))
 }
 
 const QUOTE_ADVICE: &str = "double each quote inside a quoted cell, or pass --no-quoting if quotes are just text";

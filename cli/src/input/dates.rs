@@ -1,13 +1,14 @@
 //! Dates as people write them.
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::fmt::{rfc2822, strtime};
 
 use super::options::DateOrder;
 
 /// Layouts that can be read in only one way. Dots go with the day first wherever they are used.
-const CLEAR: [&str; 12] = [
+const CLEAR: [&str; 17] = [
     "%Y/%m/%d",
     "%Y-%m-%d",
     "%Y.%m.%d",
@@ -20,9 +21,16 @@ const CLEAR: [&str; 12] = [
     "%B %d, %Y",
     "%b %d %Y",
     "%B %d %Y",
+    "%b. %d, %Y",
+    "%A, %B %d, %Y",
+    "%a, %b %d, %Y",
+    "%A, %d %B %Y",
+    "%Y年%m月%d日",
 ];
 const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
+/// As Git and Twitter write a time with its offset.
+const WITH_OFFSET: [&str; 3] = ["%Y-%m-%d %H:%M:%S%.f %z", "%a %b %d %H:%M:%S %Y %z", "%a %b %d %H:%M:%S %z %Y"];
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 /// Reads the dates of one field, which all have to put day and month in the same order.
@@ -45,7 +53,9 @@ impl Dates {
             return Ok(Some(date));
         }
         Ok(match (first_fit(text, &DAY_FIRST), first_fit(text, &MONTH_FIRST), self.order) {
-            (None, None, _) => rfc2822::DateTimeParser::new().parse_timestamp(text).ok().map(|date| date.to_string()),
+            (None, None, _) => (WITH_OFFSET.iter().find_map(|layout| Timestamp::strptime(layout, text).ok()))
+                .or_else(|| rfc2822::DateTimeParser::new().parse_timestamp(text).ok())
+                .map(|date| date.to_string()),
             (date @ Some(_), _, Some(DateOrder::DayFirst)) | (_, date @ Some(_), Some(DateOrder::MonthFirst)) => date,
             (date @ Some(_), None, None) => self.learn(DateOrder::DayFirst, date),
             (None, date @ Some(_), None) => self.learn(DateOrder::MonthFirst, date),
@@ -102,7 +112,17 @@ mod tests {
         for text in ["1/31/2026 2:30 PM", "31.01.2026 14:30", "2026-01-31 14:30:00 UTC", "31 Jan 2026, 14:30"] {
             assert_eq!(read(None, &[text]).unwrap(), ["2026-01-31T14:30:00"], "{text}");
         }
-        assert_eq!(read(None, &["Sat, 31 Jan 2026 14:30:00 +0100"]).unwrap(), ["2026-01-31T13:30:00Z"]);
+        for text in [
+            "Sat, 31 Jan 2026 14:30:00 +0100",
+            "2026-01-31 14:30:00 +0100",
+            "Sat Jan 31 14:30:00 +0100 2026",
+            "Sat Jan 31 14:30:00 2026 +0100",
+        ] {
+            assert_eq!(read(None, &[text]).unwrap(), ["2026-01-31T13:30:00Z"], "{text}");
+        }
+        for text in ["Saturday, January 31, 2026", "Sat, Jan 31, 2026", "Jan. 31, 2026", "2026年1月31日"] {
+            assert_eq!(read(None, &[text]).unwrap(), ["2026-01-31"], "{text}");
+        }
     }
 
     #[test]

@@ -53,7 +53,8 @@ enum Treatment {
 /// The fields that files have had so far, and what to do with each one's values.
 pub struct Fields {
     options: ReadOptions,
-    known: Vec<(String, Option<Kind>)>,
+    /// The expected fields with their kinds, by their names in lower case.
+    known: HashMap<String, Vec<(String, Option<Kind>)>>,
     label: String,
     labels: Labels,
     targets: Vec<Target>,
@@ -66,8 +67,11 @@ impl Fields {
     pub fn new(options: &ReadOptions, expected: Expected) -> Self {
         let joined = options.join.iter().flat_map(|join| &join.parts);
         let flagged = options.id.iter().chain(&options.ignore).chain(joined).chain([&expected.label]);
-        let mut known = expected.fields;
-        known.extend(flagged.map(String::as_str).chain([ID, "_id"]).map(|name| (name.to_owned(), None)));
+        let flagged = flagged.map(String::as_str).chain([ID, "_id"]).map(|name| (name.to_owned(), None));
+        let mut known: HashMap<_, Vec<_>> = HashMap::default();
+        for (name, kind) in expected.fields.into_iter().chain(flagged) {
+            known.entry(name.to_lowercase()).or_default().push((name, kind));
+        }
         Self {
             options: options.clone(),
             known,
@@ -93,7 +97,7 @@ impl Fields {
 
     /// Whether some field's values have to show how they are spelt.
     pub fn has_numbers_or_dates(&self) -> bool {
-        self.known.iter().any(|(_, kind)| matches!(kind, Some(Kind::Integer | Kind::Float | Kind::Date)))
+        self.known.values().flatten().any(|(_, kind)| matches!(kind, Some(Kind::Integer | Kind::Float | Kind::Date)))
     }
 
     /// Whether a flag or the index has a field of this name, in any letter case.
@@ -101,10 +105,11 @@ impl Fields {
         self.known_as(name).is_some() || name.eq_ignore_ascii_case(TEXT)
     }
 
-    /// The field of a table's column. A heading that is not expected is put in lower case.
+    /// The field of a table's column. A heading that is neither expected nor an earlier key is put in lower case.
     pub fn column(&mut self, heading: &str) -> Slot {
         let heading: String = heading.nfc().collect();
-        let name = self.known_as(&heading).map_or_else(|| heading.to_lowercase(), str::to_owned);
+        let earlier = || self.by_name.contains_key(&heading).then_some(&*heading);
+        let name = self.known_as(&heading).or_else(earlier).map_or_else(|| heading.to_lowercase(), str::to_owned);
         self.slot(&name)
     }
 
@@ -128,6 +133,12 @@ impl Fields {
         match *treatment {
             Treatment::Ignore => {}
             Treatment::Join(join, place) => self.parts.push(((join, place), value)),
+            // Of `id` and `_id`, the flag chooses one.
+            _ if is_id(name) && document.id().is_some() && self.options.id.as_deref().is_some_and(is_id) => {
+                if self.options.id.as_ref() == Some(name) {
+                    document.set_id(value.to_text());
+                }
+            }
             _ if self.options.id.as_ref() == Some(name) => document.push(ID, value),
             _ => document.push(name, value),
         }
@@ -152,7 +163,7 @@ impl Fields {
             let slot = self.slot(name);
             let target = &self.targets[slot.0];
             let moves = matches!(target.treatment, Treatment::Ignore | Treatment::Join(..));
-            if moves || target.name != name || self.options.id.as_deref() == Some(name) {
+            if moves || target.name != name || self.options.id.as_deref().is_some_and(|id| id == name || is_id(name)) {
                 return self.rebuild(&document);
             }
             respelt.extend(self.respell(slot, value)?.map(|text| (position, text)));
@@ -190,9 +201,8 @@ impl Fields {
     }
 
     fn known_as(&self, name: &str) -> Option<&str> {
-        let names = || self.known.iter().map(|(known, _)| known.as_str());
-        let lower = name.to_lowercase();
-        names().find(|known| *known == name).or_else(|| names().find(|known| known.to_lowercase() == lower))
+        let alike = self.known.get(&name.to_lowercase())?;
+        alike.iter().find(|(known, _)| known == name).or(alike.first()).map(|(known, _)| known.as_str())
     }
 
     fn treatment_of(&self, name: &str) -> Treatment {
@@ -203,7 +213,8 @@ impl Fields {
         if let Some((join, place)) = self.options.join.iter().map(|join| &join.parts).enumerate().find_map(place_in) {
             return Treatment::Join(join, place);
         }
-        match self.known.iter().filter(|(known, _)| known == name).find_map(|(_, kind)| *kind) {
+        let alike = self.known.get(&name.to_lowercase()).into_iter().flatten();
+        match alike.filter(|(known, _)| known == name).find_map(|(_, kind)| *kind) {
             None | Some(Kind::Keyword) if name == self.label => Treatment::Label,
             _ if is_id(name) => Treatment::Keep,
             None | Some(Kind::Text) => Treatment::Keep,

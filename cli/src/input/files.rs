@@ -39,14 +39,16 @@ pub fn list(paths: &[PathBuf]) -> Result<Vec<File>> {
 
 fn list_folder(folder: &Path, files: &mut Vec<File>) -> Result<()> {
     let is_wanted = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_hidden = name.starts_with('.') || ["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name);
         let is_index = || entry.file_type().is_dir() && !matches!(open::index_if_any(entry.path()), Ok(None));
-        entry.depth() == 0 || !(is_hidden || is_index())
+        entry.depth() == 0 || !(is_hidden(entry.path()) || is_index())
     };
     let whole_path = folder.canonicalize()?;
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        let entry = entry?;
+        let entry = match entry {
+            // An editor's lock is a hidden link to nowhere.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
+            entry => entry?,
+        };
         if entry.file_type().is_file() {
             let steps =
                 [whole_path.file_name().unwrap_or_default()].into_iter().chain(entry.path().strip_prefix(folder)?);
@@ -57,7 +59,17 @@ fn list_folder(folder: &Path, files: &mut Vec<File>) -> Result<()> {
     Ok(())
 }
 
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || ["Thumbs.db", "desktop.ini", "__MACOSX"].contains(&&*name)
+}
+
 impl File {
+    /// Whether it was found in a folder, and not named.
+    pub fn is_in_folder(&self) -> bool {
+        self.in_folder.is_some()
+    }
+
     /// The id of the document that is this whole file: its path.
     pub fn id(&self) -> Option<String> {
         let as_given = || (!is_standard_input(&self.path)).then(|| self.path.display().to_string());
@@ -78,7 +90,7 @@ impl File {
             Some("json" | "jsonl" | "ndjson") => Format::Json,
             Some("csv") => Format::Csv,
             Some("tsv" | "tab") => Format::Tsv,
-            _ if self.in_folder.is_some() => Format::Text,
+            _ if self.is_in_folder() => Format::Text,
             _ if start.is_empty() || looks_like_json(start) => Format::Json,
             _ if looks_like_fasttext(start) => Format::Fasttext,
             _ => {

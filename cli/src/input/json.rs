@@ -1,6 +1,6 @@
 //! JSON Lines, arrays of objects, and objects that span lines.
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::IgnoredAny;
 use trommel::Document;
 
@@ -24,14 +24,30 @@ pub struct Json {
     by_line: bool,
     after: After,
     line: u64,
+    /// The key under which an object holds the documents, if they are not at the top.
+    records: Option<String>,
+    /// Whether the array that is being read is in such an object.
+    is_wrapped: bool,
+    count: u64,
+    first_is_wrapper: bool,
 }
 
 impl Json {
-    pub fn new(window: Window) -> Self {
+    pub fn new(window: Window, records: Option<String>) -> Self {
         let start = window.unread().trim_ascii_start();
         let first_line = start.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         let by_line = first_line.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(first_line).is_ok();
-        Self { window, by_line, after: After::Whole, line: 1 }
+        let by_line = by_line && records.is_none();
+        Self {
+            window,
+            by_line,
+            after: After::Whole,
+            line: 1,
+            records,
+            is_wrapped: false,
+            count: 0,
+            first_is_wrapper: false,
+        }
     }
 
     fn next_line(&mut self) -> Result<Option<Document>> {
@@ -48,11 +64,23 @@ impl Json {
     fn next_object(&mut self) -> Result<Option<Document>> {
         loop {
             let Some(next) = self.skip_space()? else {
-                ensure!(self.after == After::Whole, "the file ends inside its JSON array");
+                ensure!(
+                    self.after == After::Whole && !self.is_wrapped,
+                    "the file ends inside its JSON array or object"
+                );
                 return Ok(None);
             };
             self.after = match (self.after, next) {
                 (After::Whole, b'[') => After::Bracket,
+                (After::Whole, b'{') if self.records.is_some() => {
+                    self.is_wrapped = self.skip_members()?;
+                    ensure!(self.is_wrapped, "the object has no array under the key that --records names");
+                    continue;
+                }
+                (After::Whole, b',' | b'}') if self.is_wrapped => {
+                    self.is_wrapped = self.skip_members()?;
+                    continue;
+                }
                 (After::Element, b',') => After::Comma,
                 (After::Bracket | After::Element | After::Comma, b']') => After::Whole,
                 (After::Element, _) => bail!("a comma or ] must follow each object of a JSON array"),
@@ -66,6 +94,28 @@ impl Json {
         }
     }
 
+    /// From the brace or comma before a member of an object, moves to the array of documents and says so, or else
+    /// past the object's end.
+    fn skip_members(&mut self) -> Result<bool> {
+        while self.take_one_of(b"{,}")? != b'}' {
+            self.skip_space()?;
+            let key: Option<String> = serde_json::from_str(self.take_value()?).ok();
+            self.take_one_of(b":")?;
+            if self.skip_space()? == Some(b'[') && key == self.records {
+                return Ok(true);
+            }
+            self.take_value()?;
+        }
+        Ok(false)
+    }
+
+    fn take_one_of(&mut self, marks: &[u8]) -> Result<u8> {
+        let mark = self.skip_space()?.filter(|next| marks.contains(next));
+        let mark = mark.context("not JSON: the object around the documents is malformed")?;
+        self.window.take(1)?;
+        Ok(mark)
+    }
+
     /// Moves to the next byte that is not white space, and gives it.
     fn skip_space(&mut self) -> Result<Option<u8>> {
         while self.window.unread().trim_ascii_start().is_empty() && self.window.extend()? {}
@@ -75,9 +125,20 @@ impl Json {
     }
 
     fn take_object(&mut self) -> Result<Document> {
+        parse(self.take_value()?)
+    }
+
+    fn take_value(&mut self) -> Result<&str> {
         let length = loop {
             let mut values = serde_json::Deserializer::from_slice(self.window.unread()).into_iter::<IgnoredAny>();
-            let Some(Err(error)) = values.next() else { break values.byte_offset() };
+            let Some(Err(error)) = values.next() else {
+                // A number at the end of the window may go on.
+                let length = values.byte_offset();
+                if length == self.window.unread().len() && self.window.extend()? {
+                    continue;
+                }
+                break length;
+            };
             // A number that the window cuts short is reported as invalid, not as the end of the input.
             let cut_short = error.is_eof() || self.window.unread().last().is_some_and(|last| b"+-.eE".contains(last));
             if !(cut_short && self.window.extend()?) {
@@ -85,19 +146,34 @@ impl Json {
                 bail!("not JSON: {}", describe(&error, self.window.unread()));
             }
         };
-        parse(self.window.take(length)?)
+        self.window.take(length)
     }
 }
 
 impl Records for Json {
     fn next(&mut self, fields: &mut Fields) -> Result<Option<Record<'_>>> {
         let document = if self.by_line { self.next_line()? } else { self.next_object()? };
+        if let Some(document) = &document {
+            self.first_is_wrapper = self.count == 0 && self.records.is_none() && looks_like_wrapper(document);
+            self.count += 1;
+        }
         document.map(|document| fields.tidy(document).map(Record::from)).transpose()
     }
 
     fn line(&self) -> Option<u64> {
         Some(self.line)
     }
+
+    fn doubt(&self) -> Option<String> {
+        let advice = "if its documents are in an array, name that array's key with --records";
+        self.first_is_wrapper.then(|| format!("line 1: the whole file was read as one document; {advice}"))
+    }
+}
+
+/// Whether it has no id, and is mostly nested values, as the answer of a web service is.
+fn looks_like_wrapper(document: &Document) -> bool {
+    let nested = document.iter().filter(|(name, _)| name.contains('.')).count();
+    document.id().is_none() && nested > 3 && 2 * nested > document.iter().len()
 }
 
 fn parse(json: &str) -> Result<Document> {

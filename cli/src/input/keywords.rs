@@ -4,11 +4,12 @@ use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::cells::trimmed;
 use super::options::SimilarLabels;
 
 /// `text` with its accents composed and no spaces around it. There is none if it is so already.
 pub fn respell_keyword(text: &str) -> Option<String> {
-    let trimmed = text.trim();
+    let trimmed = trimmed(text);
     (trimmed.len() < text.len() || !(text.is_ascii() || is_nfc(text))).then(|| trimmed.nfc().collect())
 }
 

@@ -40,7 +40,7 @@ pub fn find_separator(window: &Window, usual: u8, quoting: bool, columns: Option
 pub fn value_among_headings(rows: &[Cells]) -> Option<&str> {
     let (first, rest) = rows.split_first()?;
     let is_value = |&(column, cell): &(usize, &str)| {
-        let mut below = rest.iter().filter(|row| !row.iter().eq(first.iter())).filter_map(|row| row.iter().nth(column));
+        let mut below = rest.iter().filter(|row| !row.iter().eq(first.iter())).filter_map(|row| row.get(column));
         let is_number = cell.contains(|character: char| character.is_ascii_digit()) && cell.parse::<f64>().is_ok();
         !cell.is_empty()
             && (is_number || cell.split_whitespace().count() > HEADING_WORDS || below.any(|other| other == cell))

@@ -25,6 +25,9 @@ pub struct ReadOptions {
     /// Join fields into one, which takes their place
     #[arg(long, value_name = "NEW=F,..")]
     pub join: Vec<Join>,
+    /// The key of the array that holds the documents, in JSON such as {"data": [...]}
+    #[arg(long, value_name = "KEY")]
+    pub records: Option<String>,
     /// What separates cells: one character, or "tab" [default: told from the first lines]
     #[arg(long, value_name = "CHAR", value_parser = separator_named, alias = "delimiter")]
     pub separator: Option<u8>,
@@ -49,6 +52,14 @@ pub struct ReadOptions {
     /// What to do with labels that differ only by case, spacing or a full stop [default: refuse them]
     #[arg(long, value_name = "ACTION")]
     pub similar_labels: Option<SimilarLabels>,
+}
+
+impl ReadOptions {
+    /// The fields that the flags name.
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let joined = self.join.iter_mut().flat_map(|join| join.parts.iter_mut().chain([&mut join.name]));
+        self.id.iter_mut().chain(&mut self.ignore).chain(joined)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

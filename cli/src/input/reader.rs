@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use trommel::Document;
 
-use super::bytes::{self, name_of};
+use super::bytes::{self, NotText, name_of};
 use super::fields::{Expected, Fields};
 use super::files::{self, File};
 use super::json::Json;
@@ -15,9 +15,10 @@ use super::records::{Record, Records};
 use super::table::Table;
 use super::text::{Lines, WholeFile};
 use super::window::Window;
-use crate::output::{self, Progress};
+use crate::output::{self, Progress, units};
 
 const RECORDS_AHEAD: usize = 1000;
+const DOUBTS_SHOWN: usize = 10;
 
 /// Reads users' files. What one file shows about spellings holds for the next.
 pub struct Reader<'o> {
@@ -42,9 +43,15 @@ impl<'o> Reader<'o> {
         let files = files::list(paths)?;
         let total = files.iter().map(|file| file.bytes).sum();
         let progress = Arc::new(doing.map_or_else(Progress::hidden, |doing| Progress::bytes(doing, total)));
-        let (mut count, mut doubts) = (0, Vec::new());
+        let (mut count, mut doubts, mut left_out) = (0, Vec::new(), Vec::new());
         for file in &files {
-            let mut records = self.open(file, &progress).with_context(|| name_of(&file.path))?;
+            let mut records = match self.open(file, &progress) {
+                Err(error) if error.is::<NotText>() && file.is_in_folder() => {
+                    left_out.push(&file.path);
+                    continue;
+                }
+                opened => opened.with_context(|| name_of(&file.path))?,
+            };
             let mut take_all = || -> Result<()> {
                 while let Some(record) = records.next(&mut self.fields)? {
                     take(record)?;
@@ -59,7 +66,11 @@ impl<'o> Reader<'o> {
             doubts.extend(records.doubt().map(|doubt| format!("{}, {doubt}", name_of(&file.path))));
         }
         drop(progress);
-        doubts.iter().for_each(|doubt| output::note(doubt));
+        doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| output::note(doubt));
+        if let Some(first) = left_out.first() {
+            let files = units::counted(left_out.len() as u64, "binary file");
+            output::note(&format!("left out {files}, starting with {}", name_of(first)));
+        }
         Ok(count)
     }
 
@@ -78,7 +89,7 @@ impl<'o> Reader<'o> {
         };
         let records = |window| -> Box<dyn Records + 'o> {
             match format {
-                Format::Json => Box::new(Json::new(window)),
+                Format::Json => Box::new(Json::new(window, options.records.clone())),
                 Format::Csv => Box::new(Table::new(window, b',', options)),
                 Format::Tsv => Box::new(Table::new(window, b'\t', options)),
                 Format::Fasttext => Box::new(Lines::new(window, true)),

@@ -11,6 +11,9 @@ use super::records::{Record, Records};
 use super::window::Window;
 use crate::output::shortened;
 
+/// The most rows that a title is taken to have.
+const TITLE_ROWS: usize = 5;
+
 pub struct Table<'o> {
     window: Window,
     options: &'o ReadOptions,
@@ -20,6 +23,8 @@ pub struct Table<'o> {
     /// A column with no heading has none.
     slots: Vec<Option<Slot>>,
     header_line: u64,
+    /// How many more rows may turn out to be the header, below a title that was taken for it.
+    doubtful_rows: usize,
     cells: Cells,
     line: u64,
     /// The line of the latest row, if that starts like a row of totals.
@@ -30,7 +35,18 @@ impl<'o> Table<'o> {
     /// `usual` is the separator that the file's name suggests.
     pub fn new(window: Window, usual: u8, options: &'o ReadOptions) -> Self {
         let (headings, slots, cells) = Default::default();
-        Self { window, options, separator: usual, headings, slots, header_line: 0, cells, line: 1, totals_line: None }
+        Self {
+            window,
+            options,
+            separator: usual,
+            headings,
+            slots,
+            header_line: 0,
+            doubtful_rows: 0,
+            cells,
+            line: 1,
+            totals_line: None,
+        }
     }
 
     fn read_header(&mut self, fields: &mut Fields) -> Result<()> {
@@ -52,7 +68,8 @@ impl<'o> Table<'o> {
             self.header_line = self.line;
             self.headings = self.cells.iter().map(str::to_owned).collect();
             let is_certain = options.header_line.is_some() || self.headings.iter().any(|name| fields.expects(name));
-            if let Some(value) = layout::value_among_headings(&sample).filter(|_| !is_certain) {
+            self.doubtful_rows = if is_certain { 0 } else { TITLE_ROWS };
+            if !is_certain && let Some(value) = layout::value_among_headings(&sample) {
                 bail!(
                     "\"{}\" looks like a value and not a column's name; name the columns, as in --columns \
                      label,text, or pass --header-line {} if this is the header",
@@ -87,11 +104,33 @@ impl<'o> Table<'o> {
         }
     }
 
-    /// As in files that were put end to end.
-    fn repeats_header(&self) -> bool {
-        self.header_line > 0
-            && self.headings.len() > 1
-            && self.cells.iter().take(self.headings.len()).eq(&self.headings)
+    /// As in files that were put end to end, or one that has the header which `--columns` gives another.
+    fn repeats_header(&self) -> Result<bool> {
+        let cells = || self.cells.iter().take(self.headings.len());
+        let alike = |cell: &str, heading: &String| cell.eq_ignore_ascii_case(heading);
+        if self.headings.len() < 2 || self.cells.len() < self.headings.len() {
+            return Ok(false);
+        }
+        if cells().zip(&self.headings).all(|(cell, heading)| alike(cell, heading)) {
+            return Ok(true);
+        }
+        let is_reordered = cells().all(|cell| self.headings.iter().any(|heading| alike(cell, heading)))
+            && self.headings.iter().all(|heading| cells().any(|cell| alike(cell, heading)));
+        ensure!(!is_reordered, "this is the header in another order; give each table as a file of its own");
+        Ok(false)
+    }
+
+    /// A title may have as many cells as the header. Then only the names in a row below it give it away.
+    fn check_for_title(&mut self, fields: &Fields) -> Result<()> {
+        let Some(left) = self.doubtful_rows.checked_sub(1) else { return Ok(()) };
+        self.doubtful_rows = left;
+        let mut names = self.cells.iter().filter(|cell| fields.expects(cell));
+        let (line, title) = (self.line, self.header_line);
+        ensure!(
+            names.next().is_none_or(|first| names.all(|other| other == first)),
+            "this looks like the header, and line {title} like a title; pass --header-line {line}, or else --header-line {title}"
+        );
+        Ok(())
     }
 
     fn unnamed_cell(&self, column: usize) -> anyhow::Error {
@@ -117,10 +156,11 @@ impl Records for Table<'_> {
             if !self.next_row()? {
                 return Ok(None);
             }
-            if !self.repeats_header() {
+            if !self.repeats_header()? {
                 break;
             }
         }
+        self.check_for_title(fields)?;
         let (found, wanted) = (self.cells.len(), self.slots.len());
         ensure!(
             found >= wanted || self.options.short_rows,

@@ -72,7 +72,8 @@ impl Window {
         text_of(bytes)
     }
 
-    /// Uses up the next line, and gives it without its end.
+    /// Uses up the next line, and gives it without its end. Files that were put end to end bring their byte-order
+    /// marks and DOS's end-of-file marks, which are dropped.
     pub fn next_line(&mut self) -> Result<Option<&str>> {
         let length = loop {
             let end = memchr2(b'\n', b'\r', self.unread());
@@ -87,7 +88,7 @@ impl Window {
         }
         self.start += length + if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
         self.line += 1;
-        text_of(line).map(Some)
+        text_of(line).map(|line| Some(line.trim_start_matches(['\u{FEFF}', '\x1A'])))
     }
 }
 

@@ -12,7 +12,9 @@ use trommel::lab::{CodecReport, CompareOptions, codecs, compare_codecs, comparis
 
 use super::codec_name::check_codec_name;
 use super::files;
+use crate::arguments::check_not_read;
 use crate::input::name_of;
+use crate::names::{respell, respelt_query};
 use crate::open;
 use crate::output::Align::{Left, Right};
 use crate::output::{Progress, Table, examples, json_line, print, units};
@@ -50,10 +52,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        check_not_read(self.svg.as_ref(), &self.queries)?;
         let snapshot = open::index(&self.index)?.snapshot();
-        let mut options =
-            CompareOptions { codecs: codecs(), fields: self.fields.clone(), queries: self.queries()?, k: self.k };
+        respell(snapshot.schema(), &mut self.fields);
+        let queries = self.queries()?.into_iter().map(|query| respelt_query(snapshot.schema(), query)).collect();
+        let mut options = CompareOptions { codecs: codecs(), fields: self.fields.clone(), queries, k: self.k };
         if !self.codecs.is_empty() {
             self.codecs.iter().try_for_each(|name| check_codec_name(name))?;
             options.codecs.retain(|codec| self.codecs.iter().any(|name| name == codec.name()));

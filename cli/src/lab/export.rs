@@ -12,6 +12,7 @@ use trommel::{Field, Schema};
 
 use super::files;
 use crate::exit::Usage;
+use crate::names::field_name;
 use crate::open;
 use crate::output::{Progress, examples, print, printable, units};
 
@@ -40,6 +41,7 @@ impl Args {
         }
         let (start, snapshot) = (Instant::now(), open::index(&self.index)?.snapshot());
         let field = self.field.as_deref().map_or_else(|| only_text_field(snapshot.schema()), Ok)?;
+        let field = &field_name(snapshot.schema(), field);
         let (progress, mut header) = (Progress::bytes("Exporting", None), Default::default());
         let mut export = |out: &mut dyn Write| {
             let written =

@@ -10,8 +10,8 @@ use trommel::{Analyzer, Field, Schema, WriterOptions};
 
 use super::codec_name::check_codec_name;
 use crate::input::{self, TEXT, name_of};
-use crate::open;
 use crate::output::{Progress, examples, note, print, printable, units};
+use crate::{names, undo};
 
 /// Create an index from a CIFF file, or add the file's documents to one
 #[derive(clap::Args)]
@@ -44,16 +44,16 @@ impl Args {
         let analyzer = self.analyzer.as_deref().map(Analyzer::named).transpose()?;
         let file = CiffReader::new(input::open(&self.file)?).with_context(name)?;
         let header = file.header().clone();
-        let index = open::options().open_or_create(&self.index)?;
-        let writer = index.writer_with(self.threads.into_iter().fold(WriterOptions::new(), WriterOptions::threads))?;
-        let field = self.field(&header, analyzer, &writer.schema());
-        let field_name = printable(field.name()).into_owned();
-        writer.declare(field.clone()).context("cannot import into this index; choose another, or another --field")?;
-
-        let progress = Progress::spinner("Importing");
-        file.import(&writer, field).with_context(name)?;
-        open::commit_and_close(writer)?;
-        drop(progress);
+        let options = self.threads.into_iter().fold(WriterOptions::new(), WriterOptions::threads);
+        let (_, field_name) = undo::add_or_undo(&self.index, Default::default(), options, |writer, _| {
+            let field = self.field(&header, analyzer, &writer.schema());
+            writer
+                .declare(field.clone())
+                .context("cannot import into this index; choose another, or another --field")?;
+            let (_progress, field_name) = (Progress::spinner("Importing"), printable(field.name()).into_owned());
+            file.import(writer, field).with_context(name)?;
+            Ok(field_name)
+        })?;
         let docs = units::counted(header.doc_count.into(), "document");
         let (terms, time) = (units::counted(header.term_count.into(), "term"), units::duration(start.elapsed()));
         print(|out| Ok(writeln!(out, "Imported {docs} and {terms} into the field {field_name} in {time}")?))
@@ -62,6 +62,7 @@ impl Args {
     fn field(&self, header: &CiffHeader, analyzer: Option<Analyzer>, schema: &Schema) -> Field {
         let exported = header.field();
         let name = self.field.as_deref().or(exported.as_ref().map(Field::name)).unwrap_or(TEXT);
+        let name = &names::field_name(schema, name);
         let known = exported.as_ref().or(schema.field(name).ok());
         let analyzer = analyzer.or_else(|| known.map(|field| field.analyzer().clone())).unwrap_or_else(|| {
             note("the file does not name its analyser, so queries will use the default one; Anserini's is --analyzer english");

@@ -7,6 +7,7 @@ use trommel::Field;
 
 use super::inspect_sizes::show_sizes;
 use super::inspect_terms::Listing;
+use crate::names::field_name;
 use crate::open;
 use crate::output::{examples, print};
 
@@ -47,7 +48,8 @@ impl Args {
             return print(|out| show_sizes(out, &snapshot, self.json));
         }
         let schema = snapshot.schema();
-        let mut fields: Vec<&Field> = self.field.iter().map(|name| schema.field(name)).collect::<Result<_, _>>()?;
+        let mut fields: Vec<&Field> =
+            self.field.iter().map(|name| schema.field(&field_name(schema, name))).collect::<Result<_, _>>()?;
         if fields.is_empty() {
             fields.extend(schema.fields().skip(1).filter(|field| field.is_indexed()));
         }

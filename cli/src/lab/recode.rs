@@ -8,6 +8,7 @@ use anyhow::Result;
 use trommel::{Snapshot, WriterOptions};
 
 use super::codec_name::check_codec_name;
+use crate::names::respell;
 use crate::open;
 use crate::output::{Progress, examples, print, printable, units};
 
@@ -32,12 +33,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         check_codec_name(&self.codec)?;
         let (start, index) = (Instant::now(), open::index(&self.index)?);
         // A merge would drop deleted documents, and so change scores.
         let options = self.threads.into_iter().fold(WriterOptions::new().auto_merge(false), WriterOptions::threads);
         let writer = index.writer_with(options)?;
+        respell(&writer.schema(), &mut self.fields);
         let before = size(&index.snapshot());
         let progress = Progress::spinner("Recoding");
         writer.recode(&self.fields.iter().map(String::as_str).collect::<Vec<_>>(), &self.codec)?;

@@ -11,9 +11,10 @@ use serde_json::{Map, Value, json};
 use trommel::lab::{Evaluation, Judgments, Measure, Run, RunOptions, Topic, read_topics};
 
 use super::files;
-use crate::arguments::{Boosted, Scoring};
+use crate::arguments::{Boosted, Scoring, check_not_read};
 use crate::exit::Usage;
 use crate::input::name_of;
+use crate::names::field_name;
 use crate::open;
 use crate::output::Align::{Left, Right};
 use crate::output::{Progress, Table, examples, json_line, note, print, printable, units};
@@ -93,10 +94,12 @@ struct Outcome {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        check_not_read(self.output.as_ref(), self.qrels.iter().chain([&self.queries]))?;
         let (depth, measures) = self.depth_and_measures()?;
         let snapshot = open::index(&self.index)?.snapshot().with_scoring(self.scoring.bm25())?;
         let (topics, judgments) = self.collection()?;
-        let fields = self.fields.iter().map(|field| (field.name.clone(), field.boost)).collect();
+        let fields =
+            self.fields.iter().map(|field| (field_name(snapshot.schema(), &field.name), field.boost)).collect();
         let options = RunOptions { depth, fields, skip_own_id: self.skip_own_id, threads: self.threads.unwrap_or(0) };
 
         let (start, progress) = (Instant::now(), Progress::items("Searching", topics.len() as u64));

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::streams::print;
+use crate::interrupt::on_interrupt;
 
 /// Writes the file at `path` whole or not at all, so that a failure or Ctrl-C never leaves half of one. `-` is
 /// standard output.
@@ -30,6 +31,8 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>)
     let folder = target.parent().unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().prefix(".trommel-").make_in(folder, |draft| File::create_new(draft));
     let draft = draft.with_context(cannot_write)?;
+    let unfinished = draft.path().to_owned();
+    on_interrupt(move || _ = fs::remove_file(unfinished));
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions()).with_context(cannot_write)?;
     }

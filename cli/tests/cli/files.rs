@@ -54,6 +54,8 @@ fn tables_give_the_same_however_they_are_saved() {
         format!("\u{FEFF}{}", CLEAN.trim_end()),
         format!("\n{CLEAN}\n  \n,,\nid,label,text\n"),
         CLEAN.replace("é", "e\u{301}"),
+        CLEAN.replace("\n2,", "\n\u{FEFF}\"ID\",Label,Text\n2,") + "\x1A",
+        CLEAN.replace("café", "café\u{200B}").replace("text", "text\u{200B}"),
         CLEAN.replace("id,label,text", "ID, Label ,TEXT"),
         "id;label;text\n1;café;Hello, there\n2;7;\"two\nlines\"\n".to_owned(),
         "sep=|\nid|label|text\n1|café|Hello, there\n2|7|\"two\nlines\"\n".to_owned(),
@@ -75,6 +77,7 @@ fn json_gives_the_same_however_it_is_saved() {
         format!("\u{FEFF}{}", JSON_LINES.replace('\n', "\r\n \r")),
         JSON_LINES.replace("\"label\"", "\"Label\"").replace("\"id\"", "\"ID\""),
         JSON_LINES.replace("café", " cafe\\u0301"),
+        JSON_LINES.replace('{', "\u{FEFF}{"),
         clean().to_string(),
         format!("{:#}", clean()),
         format!("{:#}\n{:#}", clean()[0], clean()[1]),
@@ -132,7 +135,10 @@ fn sub_folders_are_labels() {
     scratch.write("mail/ham/old/2", "Lunch?");
     scratch.write("mail/ham/.DS_Store", [0xFF]);
     scratch.write("mail/more.jsonl", r#"{"id": "3", "contents": "x"}"#);
-    scratch.ok("index mail/inside.idx mail");
+    scratch.write("mail/ham/photo.png", b"\x89PNG\r\n\x1A\n\0\0");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("nowhere", scratch.path("mail/.#lock")).unwrap();
+    assert!(scratch.notes("index mail/inside.idx mail").contains("left out 1 binary file"));
     scratch.ok("index idx mail");
     let wanted = json!([
         {"id": "mail/ham/old/2", "label": "ham", "text": "Lunch?"},
@@ -170,6 +176,8 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
     let cases = [
         (format!("Export\n\n{CLEAN}").into_bytes(), "line 3", "--header-line 3"),
         (format!("Export,,\n{CLEAN}").into_bytes(), "line 2", "--header-line 2"),
+        (format!("Report,Q1,draft\n{CLEAN}").into_bytes(), "line 2", "--header-line 2"),
+        (CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16", "--encoding utf-16le"),
         (headless.into(), "line 1", "--columns id,label,text"),
         (latin1, "line 2", "--encoding windows-1252"),
     ];
@@ -205,6 +213,73 @@ fn bad_records_are_refused_with_their_line() {
     refused("t.json", "[\n{\"a\": 1},\n{\"a\":\n?}]", "", &["line 4", "not JSON"]);
     refused("t.json", "[{\"a\": 1},", "", &["ends inside"]);
     refused("t.csv", "text,n\n\"a\nb\",1\nc,high\n", "--integer n", &["line 4", "\"high\""]);
+    refused("t.csv", "label,text\na,b\ntext,label\nc,d\n", "", &["line 3", "another order"]);
+    refused("t.csv.bz2", "BZh91AY", "", &["bzip2"]);
+    refused("t.xls", b"\xD0\xCF\x11\xE0\0", "", &["not a text file"]);
     refused("t.xlsx", b"PK\x03\x04", "", &["save it as CSV"]);
     refused("t.txt", "Some words\nand more\n", "", &["--format"]);
+}
+
+#[test]
+fn documents_may_be_in_an_array_under_a_key() {
+    let wrapped = json!({"count": 2, "a": {"data": []}, "data": clean(), "next": [null]});
+    assert!(Scratch::with("t.json", wrapped.to_string()).notes("index idx t.json").contains("--records"));
+    for contents in [wrapped.to_string(), format!("{wrapped:#}\n{{\"data\": []}}"), clean().to_string()] {
+        assert_eq!(read("t.json", contents, "--records data"), clean());
+    }
+    refused("t.json", wrapped.to_string(), "--records rows", &["no array"]);
+    refused("t.json", r#"{"data": [{"a": 1}]"#, "--records data", &["ends inside"]);
+}
+
+#[test]
+fn a_flag_for_one_file_does_not_spoil_a_clean_one() {
+    assert_eq!(read("t.csv", CLEAN, "--encoding windows-1252"), clean());
+    assert_eq!(read("t.csv", CLEAN, "--columns id,label,text"), clean());
+}
+
+#[test]
+fn a_flag_chooses_between_two_ids() {
+    for (name, contents) in [("t.jsonl", r#"{"_id": "a", "id": "b", "text": "x"}"#), ("t.csv", "_id,id,text\na,b,x")] {
+        refused(name, contents, "", &["--id"]);
+        assert_eq!(read(name, contents, "--id _id"), json!([{"id": "a", "text": "x"}]));
+        assert_eq!(read(name, contents, "--id id"), json!([{"id": "b", "text": "x"}]));
+    }
+}
+
+#[test]
+fn a_heading_names_its_field_in_any_case_in_every_command() {
+    let scratch = Scratch::with("t.csv", "ID,Team,Body,Size\n1,a,red fox,1\n2,b,blue jay,2\n3,a,red hen,3\n");
+    scratch.ok("index idx t.csv --keyword team --integer size");
+    assert!(!scratch.ok("index idx t.csv --keyword Team --integer SIZE").contains("New fields"));
+    let found = scratch.json(
+        "search idx '+Body:red -ID:9' --fields BODY --filter Size:>0 --within Team:a --sort -Size --facet Team \
+         --select Team=a --show Size --snippet Body --stats Size --histogram Size=1",
+    );
+    assert_eq!(each(&found["hits"], "id"), json!(["3", "1"]));
+    assert_eq!(scratch.json("classify idx red --label Team --fields Body^2 --train-on Size:<3")["label"], "a");
+    assert_eq!(scratch.json("evaluate idx --label Team --test-on Size:3")["accuracy"], 1.0);
+    assert_eq!(scratch.json("evaluate idx --label Team --test t.csv")["accuracy"], 1.0);
+    scratch.write("q.tsv", "1\tred\n");
+    scratch.ok("run idx --queries q.tsv --fields Body");
+    scratch.ok("inspect idx --terms --field Body");
+    scratch.ok("export idx body.ciff --field Body");
+    scratch.ok("recode idx --codec vbyte --fields Body");
+    assert_eq!(scratch.json("delete idx Team:a")["deleted"], 2);
+}
+
+#[test]
+fn no_command_writes_over_what_it_reads() {
+    let scratch = Scratch::with("t.csv", CLEAN);
+    scratch.write("t.jsonl", JSON_LINES);
+    let runs = [
+        "evaluate t.csv --report ./t.csv",
+        "evaluate t.jsonl --test t.csv --report t.csv",
+        "classify t.jsonl --input t.csv --save t.csv",
+        "classify t.jsonl --input t.csv --output t.csv --json",
+        "classify t.csv --input t.jsonl --output t.jsonl",
+        "run idx --queries t.jsonl --output t.jsonl",
+        "compare idx --queries t.csv --svg t.csv",
+    ];
+    runs.iter().for_each(|arguments| scratch.fails(arguments, 2, &["would be overwritten"]));
+    assert_eq!((&*scratch.read("t.csv"), &*scratch.read("t.jsonl")), (CLEAN, JSON_LINES));
 }

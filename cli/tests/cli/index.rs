@@ -48,6 +48,48 @@ fn a_killed_run_leaves_the_index_as_it_was() {
 }
 
 #[test]
+fn a_failed_first_run_leaves_no_index() {
+    let scratch = Scratch::with("notes/a.txt", "words");
+    let before = scratch.list("notes");
+    scratch.fails("index notes notes.idx", 1, &["notes.idx"]);
+    scratch.fails("index notes notes/", 2, &["itself"]);
+    assert_eq!(scratch.list("notes"), before);
+    scratch.ok("index idx notes");
+    scratch.ok("export idx whole.ciff");
+    let whole = std::fs::read(scratch.path("whole.ciff")).unwrap();
+    scratch.write("cut.ciff", &whole[..whole.len() - 2]);
+    scratch.fails("import new cut.ciff", 1, &["cut short"]);
+    assert_eq!(scratch.list("new"), None);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_leaves_no_trace() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let scratch = indexed("");
+    scratch.write("mine/notes.txt", "words");
+    let lines: String = (0..40_000).map(|number| format!("{{\"id\": {number}, \"text\": \"w{number}\"}}\n")).collect();
+    let runs = [
+        "index idx - --memory 1",
+        "index new - --memory 1",
+        "index mine - --memory 1",
+        "classify idx --input - -o a.csv",
+    ];
+    let files = || [".", "idx", "new", "mine"].map(|folder| scratch.list(folder));
+    for arguments in runs {
+        let before = files();
+        let mut child = scratch.command(arguments).spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(lines.as_bytes()).unwrap();
+        assert_ne!(files(), before, "{arguments}");
+        std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!((child.wait().unwrap().signal(), files()), (Some(2), before), "{arguments}");
+    }
+    assert_eq!(scratch.json("search idx *:*")["total"], 9);
+}
+
+#[test]
 fn flags_decide_what_is_kept() {
     let scratch = Scratch::with("t.csv", "a,b,c,d\nred fox,red fox,red fox,Red-Fox\n");
     scratch.ok("index idx t.csv --not-stored a --stored-only b --no-positions c --analyzer d=whitespace");
@@ -79,6 +121,10 @@ fn slips_in_the_arguments_are_pointed_out() {
     scratch.fails("index idx t.csv --keyword a --date a", 2, &["--keyword and --date"]);
     scratch.fails("index idx t.csv --codec none", 1, &["none", "packed"]);
     scratch.fails("index t.csv idx", 2, &["t.csv is a file"]);
+    for arguments in ["classify t.csv a --threshold 60", "evaluate t.csv --split 20", "evaluate t.csv --folds 1"] {
+        scratch.fails(arguments, 2, &["invalid value"]);
+    }
+    assert!(scratch.notes("classify t.csv t.csv").contains("--input t.csv"));
     scratch.fails("search idx a", 1, &["no index"]);
 }
 

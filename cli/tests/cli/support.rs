@@ -87,6 +87,22 @@ impl Scratch {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// The standard error of a run that has to succeed.
+    #[track_caller]
+    pub fn notes(&self, arguments: &str) -> String {
+        let output = self.run(arguments, "");
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{arguments}: {notes}");
+        notes
+    }
+
+    /// The names in a folder, in order. There are none if it is missing.
+    pub fn list(&self, name: &str) -> Option<Vec<PathBuf>> {
+        let mut names: Vec<_> = fs::read_dir(self.path(name)).ok()?.map(|entry| entry.unwrap().path()).collect();
+        names.sort();
+        Some(names)
+    }
+
     /// Each line that a run prints with `--json`.
     #[track_caller]
     pub fn json_lines(&self, arguments: &str) -> Vec<Value> {

@@ -111,9 +111,9 @@ impl Draft {
     pub fn declare(&mut self, field: Field) -> Outcome {
         self.files().codec(field.codec()).map_err(Failure::Refused)?;
         let field = if field.codec().is_none() { with_saved_codec(&self.schema, &field) } else { field };
-        let mut schema = Schema::clone(&self.schema);
-        schema.declare(field).map_err(Failure::Refused)?;
-        self.set_schema(schema);
+        let known = self.schema.fields().len();
+        Arc::make_mut(&mut self.schema).declare(field).map_err(Failure::Refused)?;
+        self.is_dirty |= self.schema.fields().len() > known;
         Ok(())
     }
 

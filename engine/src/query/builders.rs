@@ -143,6 +143,37 @@ impl Query {
         let fields = fields.into_iter().map(|(name, boost)| (name.into(), boost)).collect();
         Self::new(Node::InFields(Box::new(self), fields))
     }
+
+    /// Replaces the name of every field in the query, as for aliases.
+    ///
+    /// ```
+    /// # use trommel_engine::Query;
+    /// let query = Query::parse("+Title:tide -(BODY:flood^2 road)")?.rename_fields(str::to_lowercase);
+    /// assert_eq!(query, Query::parse("+title:tide -(body:flood^2 road)")?);
+    /// # Ok::<(), trommel_engine::Error>(())
+    /// ```
+    pub fn rename_fields(mut self, rename: impl Fn(&str) -> String) -> Self {
+        let mut waiting = vec![&mut self];
+        while let Some(query) = waiting.pop() {
+            match &mut query.node {
+                Node::All | Node::Nothing | Node::TooDeep | Node::Typed(_) => {}
+                Node::Leaf { field, test } => {
+                    field.iter_mut().for_each(|name| *name = rename(name));
+                    if let Test::LikeThis(like) = test {
+                        like.field = rename(&like.field);
+                    }
+                }
+                Node::Boolean { clauses, .. } => waiting.extend(clauses.iter_mut().map(|(_, query)| query)),
+                Node::DisMax { queries, .. } => waiting.extend(queries),
+                Node::Boost(query, _) | Node::Constant(query, _) => waiting.push(query),
+                Node::InFields(query, fields) => {
+                    fields.iter_mut().for_each(|(name, _)| *name = rename(name));
+                    waiting.push(query);
+                }
+            }
+        }
+        self
+    }
 }
 
 impl From<&Query> for Query {

@@ -11,6 +11,7 @@ use super::answer::{JsonLines, Question, Sink};
 use super::asker::Asker;
 use super::listing::Listing;
 use super::rows::Rows;
+use crate::arguments::check_not_read;
 use crate::exit::Usage;
 use crate::input::{Format, ReadOptions, SimilarLabels, is_standard_input};
 use crate::output::{self, Progress, units};
@@ -114,11 +115,15 @@ impl Args {
         if self.input.as_deref().is_some_and(is_standard_input) && is_standard_input(&self.source.path) {
             bail!(Usage("standard input cannot be both the source and --input".to_owned()));
         }
-        let source = self.source.path.canonicalize().ok();
-        if source.is_some()
-            && [&self.output, &self.save].into_iter().flatten().any(|path| path.canonicalize().ok() == source)
-        {
-            bail!(Usage(format!("{} is the source, and would be overwritten", self.source.path.display())));
+        // A table may be given its answers in place, since its rows are written back.
+        let is_table = |path: &&PathBuf| {
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv") || end.eq_ignore_ascii_case("tsv"))
+        };
+        let lost_input = self.input.iter().filter(|input| self.json || !is_table(input));
+        check_not_read(self.output.as_ref(), lost_input.chain([&self.source.path]))?;
+        check_not_read(self.save.as_ref(), self.input.iter().chain([&self.source.path]))?;
+        if let Some(file) = self.texts.iter().find(|text| Path::new(text).is_file()) {
+            output::note(&format!("{file} is taken as a text; to label the file's rows, pass --input {file}"));
         }
         self.source.check_settings(&[self.with])
     }

@@ -5,15 +5,17 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ArgGroup;
+use clap::builder::RangedU64ValueParser;
 use trommel::classify::{Classifier, Examples, Method, Split, TrainingSet, html_report};
 use trommel::{Boolean, Query};
 
 use super::figures;
 use super::trial::{Round, Trial};
-use crate::arguments::parse_query;
+use crate::arguments::{check_not_read, fraction, parse_query};
 use crate::exit::Usage;
 use crate::ingest::expected_by;
 use crate::input::{Reader, name_of};
+use crate::names::respelt_query;
 use crate::open;
 use crate::output::{self, listed, units};
 use crate::source::{Source, SourceArgs};
@@ -36,16 +38,16 @@ pub struct Args {
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     test_on: Option<String>,
     /// Test each of N parts on what the others teach [default: 5]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(2..))]
     folds: Option<usize>,
     /// Test on this share of each label's documents, such as 0.2
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = fraction)]
     split: Option<f64>,
     /// Write the split's parts as indexes in this folder
     #[arg(long, value_name = "FOLDER", requires = "split")]
     export_split: Option<PathBuf>,
     /// Set aside this share too, as the exported validation.idx
-    #[arg(long, value_name = "SHARE", requires = "export_split")]
+    #[arg(long, value_name = "SHARE", value_parser = fraction, requires = "export_split")]
     validation: Option<f64>,
     /// Decides which documents go in which fold or part
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -70,6 +72,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let methods = self.methods();
         self.source.check_settings(&methods)?;
+        check_not_read(self.report.as_ref(), self.test.iter().chain([&self.source.path]))?;
         let started = Instant::now();
         let mut source = self.source.open(self.test_on.is_some())?;
         let opening = started.elapsed();
@@ -121,7 +124,7 @@ impl Args {
         let round = if let Some(path) = &self.test {
             Round { train: training.clone(), test: self.read_test(path, source)? }
         } else if let Some(query) = &self.test_on {
-            let query = parse_query(query)?;
+            let query = respelt_query(source.snapshot.schema(), parse_query(query)?);
             let train = training.clone().filter(Boolean::new().filter(Query::all()).must_not(&query).into());
             Round { train, test: source.labelled.clone().filter(query).examples()? }
         } else if let Some(share) = self.split {
@@ -146,7 +149,7 @@ impl Args {
     }
 
     fn read_test(&self, path: &Path, source: &Source) -> Result<Examples> {
-        let (label, fields) = (&self.source.label, source.training.field_names());
+        let (label, fields) = (source.training.label_field(), source.training.field_names());
         if let Some(index) = open::index_if_any(path)? {
             let set = TrainingSet::new(&index.refresh()?, label, &fields);
             return set.and_then(|set| set.examples()).with_context(|| name_of(path));
@@ -160,7 +163,7 @@ impl Args {
         })?;
         let (name, present) = (name_of(path), reader.field_names());
         ensure!(!documents.is_empty(), "{name} has no documents");
-        ensure!(present.contains(&label.as_str()), "{name} has no field \"{label}\"; it has {}", listed(&present));
+        ensure!(present.contains(&label), "{name} has no field \"{label}\"; it has {}", listed(&present));
         let missing: Vec<&str> = fields.iter().copied().filter(|field| !present.contains(field)).collect();
         ensure!(missing.len() < fields.len(), "{name} lacks {}, which the classifier reads", listed(&missing));
         if !missing.is_empty() {

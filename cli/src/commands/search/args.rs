@@ -10,6 +10,7 @@ use trommel::{Cursor, Facet, Highlight, Interval, Kind, Query, Schema, Search, S
 use super::json;
 use super::page::Page;
 use crate::arguments::{Boosted, Scoring, parse_query};
+use crate::names::{field_name, respell, respelt_query};
 use crate::{open, output};
 
 /// Search an index
@@ -97,14 +98,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         let mut snapshot = open::index(&self.index)?.refresh()?;
+        self.respell_fields(snapshot.schema())?;
         let started = Instant::now();
         if let Some(deadline) = self.time_limit.and_then(|limit| started.checked_add(limit)) {
             snapshot = snapshot.with_deadline(deadline);
         }
         for within in &self.within {
-            snapshot = snapshot.within(&parse_query(within)?)?;
+            snapshot = snapshot.within(&respelt_query(snapshot.schema(), parse_query(within)?))?;
         }
         let shown = self.shown_fields(snapshot.schema())?;
         let results = snapshot.find(&self.search(snapshot.schema(), &shown)?)?;
@@ -116,6 +118,21 @@ impl Args {
                 Page { results: &results, shown: &shown, elapsed }.write(out)
             }
         })
+    }
+
+    fn respell_fields(&mut self, schema: &Schema) -> Result<()> {
+        respell(
+            schema,
+            [&mut self.show, &mut self.snippet, &mut self.facet, &mut self.statistics].into_iter().flatten(),
+        );
+        respell(schema, self.select.iter_mut().map(|(field, _)| field));
+        respell(schema, self.histogram.iter_mut().map(|(field, _)| field));
+        for sort in &mut self.sort {
+            let written = sort.to_string();
+            let (sign, name) = written.split_at(usize::from(written.starts_with('-')));
+            *sort = format!("{sign}{}", field_name(schema, name)).parse()?;
+        }
+        Ok(())
     }
 
     fn shown_fields<'s>(&self, schema: &'s Schema) -> Result<Vec<&'s str>> {
@@ -143,10 +160,12 @@ impl Args {
     }
 
     fn search(&self, schema: &Schema, shown: &[&str]) -> Result<Search> {
-        let mut search =
-            Search::new(self.query()?).limit(self.limit).scoring(self.scoring.bm25()).after(self.after.clone());
+        let mut search = Search::new(respelt_query(schema, self.query()?))
+            .limit(self.limit)
+            .scoring(self.scoring.bm25())
+            .after(self.after.clone());
         for filter in &self.filter {
-            search = search.filter(parse_query(filter)?);
+            search = search.filter(respelt_query(schema, parse_query(filter)?));
         }
         search = self.sort.iter().cloned().fold(search, Search::sort);
         search = self.highlights(schema, shown).into_iter().fold(search, Search::snippet);

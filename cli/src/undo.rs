@@ -1,0 +1,126 @@
+//! Adds to an index, or makes one, so that a failure or Ctrl-C leaves the folder as it was.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use trommel::format::{FileBytes, FolderStorage, Storage, StorageFile};
+use trommel::{Error, Index, Schema, Snapshot, Writer, WriterOptions};
+
+use crate::interrupt::on_interrupt;
+use crate::open;
+use crate::output::Progress;
+
+/// The files of an empty index.
+const EMPTY_INDEX: [&str; 2] = ["trommel.lock", "trommel.manifest"];
+
+/// Runs `add` on the writer and the index so far, and commits. A new index starts with `first_schema`; `schema` joins
+/// an index only with the commit.
+pub fn add_or_undo<T>(
+    path: &Path,
+    [first_schema, schema]: [Schema; 2],
+    options: WriterOptions,
+    add: impl FnOnce(&Writer, &Snapshot) -> Result<T>,
+) -> Result<(Index, T)> {
+    let (had_folder, had_index) = (path.exists(), !matches!(open::options().open(path), Err(Error::NoIndex(_))));
+    open::options().schema(first_schema).open_or_create(path)?;
+    let files = FolderStorage::new(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let folder = Arc::new(UndoableFolder { files, made: Mutex::default() });
+    let index = open::options().schema(schema).open_in(folder.clone())?;
+    let writer = index.writer_with(options)?;
+    let before = index.refresh()?;
+    // Another run may have filled the index before this one had the lock.
+    if !had_index && before.max_doc() == 0 {
+        *folder.made() = Made { names: EMPTY_INDEX.map(String::from).to_vec(), folder: !had_folder };
+    }
+    let interrupted = folder.clone();
+    // The lock is kept, so that no thread makes a file or commits while the process ends.
+    on_interrupt(move || std::mem::forget(interrupted.undo()));
+    let outcome = add(&writer, &before).and_then(|added| {
+        let _progress = Progress::spinner("Writing");
+        writer.commit()?;
+        Ok(added)
+    });
+    if outcome.is_err() {
+        // What matters to the user is why the run failed, and not whether files are left.
+        let _ = writer.rollback();
+        drop(folder.undo());
+    }
+    let added = outcome?;
+    let _progress = Progress::spinner("Merging");
+    open::commit_and_close(writer)?;
+    Ok((index, added))
+}
+
+/// An index's folder, which knows what has been made in it since the last commit.
+#[derive(Debug)]
+struct UndoableFolder {
+    files: FolderStorage,
+    made: Mutex<Made>,
+}
+
+#[derive(Debug, Default)]
+struct Made {
+    names: Vec<String>,
+    folder: bool,
+}
+
+impl UndoableFolder {
+    fn made(&self) -> MutexGuard<'_, Made> {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Goes backwards and stops at a file that stays, since segments without a manifest look like a damaged index.
+    fn undo(&self) -> MutexGuard<'_, Made> {
+        let mut made = self.made();
+        let is_gone =
+            |name: &String| self.files.remove(name).err().is_none_or(|error| error.kind() == io::ErrorKind::NotFound);
+        if std::mem::take(&mut made.names).iter().rev().all(is_gone) && made.folder {
+            let _ = fs::remove_dir(self.files.path(""));
+        }
+        made
+    }
+}
+
+impl Storage for UndoableFolder {
+    fn create(&self, name: &str) -> io::Result<Box<dyn StorageFile>> {
+        let mut made = self.made();
+        self.files.create(name).inspect(|_| made.names.push(name.to_owned()))
+    }
+
+    /// Only a commit renames a file.
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        let mut made = self.made();
+        *made = Made::default();
+        self.files.rename(from, to)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.files.path(name)
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.files.read(name)
+    }
+
+    fn map(&self, name: &str) -> io::Result<FileBytes> {
+        self.files.map(name)
+    }
+
+    fn remove(&self, name: &str) -> io::Result<()> {
+        self.files.remove(name)
+    }
+
+    fn list(&self) -> io::Result<Vec<String>> {
+        self.files.list()
+    }
+
+    fn sync_folder(&self) -> io::Result<()> {
+        self.files.sync_folder()
+    }
+
+    fn try_lock(&self) -> io::Result<Option<Box<dyn Send + Sync>>> {
+        self.files.try_lock()
+    }
+}
