@@ -26,7 +26,6 @@ pub(super) struct SegmentRecord {
     pub identity: u64,
     pub bytes: u64,
     /// How many documents are not deleted, which says what is lost if a file is.
-    #[serde(default)]
     pub live: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deletions: Option<u64>,
