@@ -30,6 +30,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 # The quickest of several runs counts, as in speed.rs.
 MOST_RUNS = 5
 SECONDS_PER_SYSTEM = 3.0
@@ -118,7 +119,7 @@ def run_with_files(command: list[str], parts: list[list[Row]], line: Callable[[R
         paths = [Path(folder, str(at)) for at in range(len(parts))]
         for path, rows in zip(paths, parts, strict=True):
             path.write_text("".join(f"{line(row)}\n" for row in rows), "utf-8")
-        return subprocess.check_output([*command, *map(str, paths), *rest], cwd=HERE, encoding="utf-8").splitlines()
+        return subprocess.check_output([*command, *map(str, paths), *rest], cwd=ROOT, encoding="utf-8").splitlines()
 
 
 def run_trommel(train: list[Row], test: list[Row]) -> Iterator[Measurement]:
@@ -132,7 +133,7 @@ def run_lucene(train: list[Row], test: list[Row], jars: Path, seconds: float) ->
         return f"{row['label']}\t{' '.join(joined(row).split())}"
 
     class_path = os.pathsep.join(str(jars.resolve() / f"lucene-{module}-8.7.0.jar") for module in LUCENE_MODULES)
-    command = ["java", "-XX:+UseSerialGC", "-Xms1g", "-Xmx3g", "-cp", class_path, "LucenePeers.java"]
+    command = ["java", "-XX:+UseSerialGC", "-Xms1g", "-Xmx3g", "-cp", class_path, str(HERE / "LucenePeers.java")]
     for line in run_with_files(command, [train, test], tab_separated, str(seconds)):
         name, training, classifying, *answers = line.split("\t")
         yield Measurement(f"Lucene {name}", float(training), float(classifying), answers)
@@ -164,14 +165,14 @@ class Results:
         self.print_table("calibration error", lambda _, found: found.calibration_error, fmean, ".3f")
         self.print_table("milliseconds to train", lambda _, found: 1000 * found.train_seconds, geometric_mean, ",.0f")
         self.print_table("answers per second", lambda _, found: found.rate(), geometric_mean, ",.0f")
-        self.print_table("inputs answered", lambda _, found: len(found.answers), fmean, ",.0f")
+        self.print_table("test inputs reached", lambda _, found: len(found.answers), fmean, ",.0f")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", metavar="SET", type=Path, nargs="+")
     parser.add_argument("--jars", type=Path, default=Path("/usr/share/java"), help="the folder of Lucene 8.7's jars")
-    parser.add_argument("--seconds", type=float, default=8, help="for each of Lucene's classifiers, on each set")
+    parser.add_argument("--seconds", type=float, default=5, help="for each of Lucene's classifiers, on each set")
     parser.add_argument("--skip", action="append", default=[], choices=["trommel", "python", "lucene"])
     arguments = parser.parse_args()
     runners: dict[str, Callable[[list[Row], list[Row]], Iterator[Measurement]]] = {
