@@ -50,6 +50,21 @@ fn the_check_finds_parts_that_contradict_each_other_and_nothing_panics() {
     println!("{trials} forged segments");
 }
 
+#[test]
+fn a_segment_that_passes_the_check_gives_its_ids() {
+    let files = Files::written(trommel::Schema::new(), |writer| {
+        writer.add_document(&trommel::Document::new()).unwrap();
+        ["a", "b"].iter().for_each(|&id| writer.add(id, trommel::Document::new()).unwrap());
+    });
+    let name = files.largest("seg");
+    for at in 0..files.0[name].len() {
+        let forged = files.with(name, |bytes| forge_segment(bytes, |body| body[at % body.len()] ^= 8));
+        if IndexOptions::new().check_in(forged.storage()).is_ok_and(|report| report.is_sound()) {
+            assert!(forged.open().unwrap().snapshot().ids(0..3).is_ok(), "byte {at}");
+        }
+    }
+}
+
 fn with_manifest(files: &Files, change: impl FnOnce(&mut serde_json::Value)) -> Files {
     files.with(MANIFEST, |bytes| {
         let magic = *bytes.first_chunk().unwrap();

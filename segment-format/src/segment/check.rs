@@ -101,6 +101,7 @@ impl FieldReader<'_> {
                 let own_sum = values().fold(0u32, |sum, ordinal| sum.wrapping_add(ordinal as u32).wrapping_add(1));
                 self.require(are_terms && own_sum == sum, "column")?;
             }
+            self.require(self.last_value(doc)? == values().next_back(), "column")?;
             totals.doc_count += u64::from(values().len() > 0);
             totals.token_count += values().len() as u64;
         }
