@@ -124,11 +124,17 @@ impl<'a> Postings<'a> {
         self.list.bitmap.map(|bitmap| bitmap.bits)
     }
 
+    /// Starts loading a block that will be read soon. Any number is harmless.
+    #[inline]
+    pub fn prefetch_block(&self, block: usize) {
+        let start = self.list.record(block).block_offset as usize;
+        (0..3).for_each(|line| prefetch(self.list.blocks, start + line * 64));
+    }
+
     /// Puts the documents of `block` in the first lanes of `docs`, and gives their number.
     pub fn read_block(&mut self, block: usize, docs: &mut Block) -> Result<usize> {
         self.whole_block = Some(block);
-        let ahead = self.list.record(block + 2).block_offset as usize;
-        (0..3).for_each(|line| prefetch(self.list.blocks, ahead + line * 64));
+        self.prefetch_block(block + 2);
         dispatch!(self.level, simd => self.list.decode_docs(simd, block, docs))
     }
 

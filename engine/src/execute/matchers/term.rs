@@ -77,11 +77,22 @@ impl<'s> Scorer<'s> {
         &self,
         simd: S,
         docs: &Block,
-        lanes: Lanes,
+        mut lanes: Lanes,
         freq: impl Fn(usize) -> f32,
         floor: f32,
         scores: &mut Scores,
     ) -> Lanes {
+        // Reading lengths is the dear part, and some frequencies fall short of the floor at any length.
+        let falls_short = |freq: f32| saturate(self.weight, freq * self.field.inverse_norms[0]) < floor;
+        if floor > 0.0 && falls_short(1.0) {
+            let too_rare = if falls_short(2.0) { 2.0 } else { 1.0 };
+            let mut frequent = 0;
+            for first in (0..BLOCK).step_by(16) {
+                let freqs = f32x16::from_fn(simd, |lane| freq(first + lane));
+                frequent |= Lanes::from(freqs.simd_gt(too_rare).to_bitmask()) << first;
+            }
+            lanes &= frequent;
+        }
         if are_few::<S>(lanes) || lanes.count_ones() <= 4 {
             return each_lane(lanes).fold(0, |kept, lane| {
                 scores[lane] = self.score_one(docs[lane], freq(lane));
@@ -121,8 +132,8 @@ pub struct Term<'s> {
 
 /// Leads with the best block of each stretch of the list, and then with the others in order.
 struct BestFirst {
-    /// Those that are left, last first.
-    seeds: Vec<usize>,
+    /// Those that are left, with their bounds. The best is last.
+    seeds: Vec<(f32, usize)>,
     /// Each block's bound. It is negative for a seed.
     bounds: Vec<f32>,
 }
@@ -148,7 +159,8 @@ impl Matcher for Term<'_> {
         let block = match (&mut self.best_first, self.scorer.as_ref()) {
             (Some(BestFirst { seeds, bounds }), _) => {
                 let floor = least_score(floor.max(0.0));
-                seeds.pop().or_else(|| blocks.find(|&block| bounds[block] >= floor))
+                let seed = seeds.pop().filter(|&(bound, _)| bound >= floor).map(|(_, block)| block);
+                seed.or_else(|| blocks.find(|&block| bounds[block] >= floor))
             }
             (None, Some(scorer)) if floor > 0.0 => {
                 blocks.find(|&block| f64::from(scorer.bound(self.postings.block_bounds(block))) >= floor)
@@ -161,15 +173,16 @@ impl Matcher for Term<'_> {
 
     fn lead_best_first(&mut self, k: usize) -> bool {
         let blocks = self.postings.block_count();
-        let Some(scorer) = self.scorer.filter(|_| blocks >= 4 * k.max(8)) else { return false };
+        let Some(scorer) = self.scorer.filter(|_| blocks > k.max(4)) else { return false };
         let mut bounds: Vec<f32> = (0..blocks).map(|block| scorer.bound(self.postings.block_bounds(block))).collect();
-        let stretch = blocks / (2 * k);
+        let stretch = (blocks / (2 * k)).max(1);
         let take_best = |(index, bounds): (usize, &mut [f32])| {
             let best = (0..bounds.len()).max_by_key(|&at| bounds[at].to_bits()).unwrap_or(0);
-            bounds[best] = -1.0;
-            index * stretch + best
+            (std::mem::replace(&mut bounds[best], -1.0), index * stretch + best)
         };
-        let seeds = bounds.chunks_mut(stretch).enumerate().rev().map(take_best).collect();
+        let mut seeds: Vec<_> = bounds.chunks_mut(stretch).enumerate().map(take_best).collect();
+        seeds.sort_unstable_by_key(|(bound, _)| bound.to_bits());
+        seeds.iter().rev().take(k.min(16)).for_each(|&(_, block)| self.postings.prefetch_block(block));
         self.best_first = Some(BestFirst { seeds, bounds });
         true
     }

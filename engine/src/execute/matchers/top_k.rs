@@ -79,9 +79,14 @@ impl TopK {
             taken += usize::from(key < self.worst);
         }
         self.keys.truncate(start + taken);
-        if self.keys.len() >= if self.is_full() { 2 * self.k } else { self.k } {
+        if self.keys.len() >= self.k + if self.is_full() { self.slack() } else { 0 } {
             self.cut();
         }
+    }
+
+    /// How many keys past `k` set off a cut. A small buffer is cut so quickly that a fresh floor is worth more.
+    fn slack(&self) -> usize {
+        if self.k < 16 { 1 } else { self.k }
     }
 
     /// Brings the floor up to date.
