@@ -123,7 +123,7 @@ impl SourceArgs {
             Some((name, boost)) => format!("{}^{boost}", field_name(schema, name)),
             None => field_name(schema, field),
         };
-        let labelled = TrainingSet::new(&snapshot, &label, &self.fields.iter().map(respelt).collect::<Vec<_>>())?;
+        let labelled = TrainingSet::new(&snapshot, &label, self.fields.iter().map(respelt))?;
         let filter = filter.map(|filter| respelt_query(schema, filter));
         let training = filter.into_iter().fold(labelled.clone(), TrainingSet::filter);
         Ok(Source { snapshot, labelled, training, model })

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use trommel_segment_format::{self as format, Deletions, DocSet, Segment, new_identity};
+use trommel_segment_format::{self as format, Deletions, DocSet, Segment, SegmentWriter, new_identity};
 
 use super::files::{FileName, Files, content_of};
 use super::manifest::{Manifest, SegmentRecord};
@@ -24,6 +24,19 @@ pub(super) struct SegmentEntry {
 impl SegmentEntry {
     pub fn new(identity: u64, segment: Arc<Segment>) -> Self {
         Self { identity, segment, deletions: None, deletions_identity: None, open: OnceLock::new() }
+    }
+
+    /// Writes, syncs and opens a segment, unless it would have no documents.
+    pub fn write(files: &Files, writer: &SegmentWriter, schema: &Schema) -> Result<Option<Self>> {
+        if writer.doc_count() == 0 {
+            return Ok(None);
+        }
+        let (identity, layouts) = (new_identity(), files.layouts(schema)?);
+        let segment = files.write(FileName::Segment(identity), |name| {
+            writer.write(&*files.storage, name, identity, &layouts)?;
+            Segment::open(&*files.storage, name, identity, &files.codecs)
+        })?;
+        Ok(Some(Self::new(identity, Arc::new(segment))))
     }
 
     /// Opens the files of `record`, but for those that `known` has open.

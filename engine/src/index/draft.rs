@@ -164,7 +164,7 @@ impl Draft {
     }
 
     pub fn write_segment(&self, writer: &SegmentWriter) -> Result<Option<SegmentEntry>> {
-        self.files().write_segment(writer, &self.schema)
+        SegmentEntry::write(self.files(), writer, &self.schema)
     }
 
     /// Puts `new` in the place of some segments.

@@ -1,11 +1,10 @@
-//! The files of an index: their names, and the writing of segments.
+//! The files of an index: their names, and how their fields are laid out.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use trommel_segment_format::{BlockCodec, Codec, Content, FieldLayout, Segment, SegmentWriter, Storage, new_identity};
+use trommel_segment_format::{BlockCodec, Codec, Content, FieldLayout, Storage};
 
-use super::commit::SegmentEntry;
 use crate::{Field, Kind, Result, Schema};
 
 /// The name of a file that is written once. Its identity is random, so no name is used twice.
@@ -66,19 +65,6 @@ impl Files {
         Ok(write(&name.text()).inspect_err(|_| _ = self.remove(name))?)
     }
 
-    /// Writes, syncs and opens a segment, unless it would have no documents.
-    pub fn write_segment(&self, writer: &SegmentWriter, schema: &Schema) -> Result<Option<SegmentEntry>> {
-        if writer.doc_count() == 0 {
-            return Ok(None);
-        }
-        let (identity, layouts) = (new_identity(), self.layouts(schema)?);
-        let segment = self.write(FileName::Segment(identity), |name| {
-            writer.write(&*self.storage, name, identity, &layouts)?;
-            Segment::open(&*self.storage, name, identity, &self.codecs)
-        })?;
-        Ok(Some(SegmentEntry::new(identity, Arc::new(segment))))
-    }
-
     pub fn codec(&self, name: Option<&str>) -> Result<Codec> {
         name.map_or(Ok(Codec::Packed), |name| Ok(Codec::find(name, &self.codecs, &self.folder())?))
     }
@@ -88,7 +74,7 @@ impl Files {
         self.layouts(schema).map(drop)
     }
 
-    fn layouts(&self, schema: &Schema) -> Result<Vec<FieldLayout>> {
+    pub fn layouts(&self, schema: &Schema) -> Result<Vec<FieldLayout>> {
         let indexed =
             (0..).zip(schema.fields()).filter_map(|(number, field)| Some((number, field, content_of(field)?)));
         let layout = |(number, field, content): (u32, &Field, Content)| {

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
+use trommel_segment_format::{MemoryStorage, Storage};
+
 use super::commit::Commit;
 use super::files::Files;
 use super::manifest::Manifest;
-use super::options::{IndexOptions, WriterOptions};
+use super::options::{IndexOptions, folder_storage, new_folder_storage};
 use super::reconcile::with_declared;
-use super::writer::Writer;
-use crate::{Error, Hit, Query, Result, Snapshot};
+use crate::{Error, Hit, Query, Result, Schema, Snapshot};
 
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 /// How long to wait for another process that is making the same index.
@@ -42,6 +43,40 @@ struct Shared {
     loading: Mutex<()>,
     /// While our own writer is open nobody else can commit, and it publishes what it commits.
     has_writer: AtomicBool,
+}
+
+impl IndexOptions {
+    /// Opens the index in a folder, writing nothing.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Index> {
+        self.open_in(folder_storage(path.as_ref())?)
+    }
+
+    /// Opens the index in a folder, after making an empty one if there is none.
+    pub fn open_or_create(&self, path: impl AsRef<Path>) -> Result<Index> {
+        self.check_schema()?;
+        self.open_or_create_in(new_folder_storage(path.as_ref())?)
+    }
+
+    /// Makes an empty index that lasts as long as the program holds it.
+    pub fn in_memory(&self) -> Result<Index> {
+        self.open_or_create_in(Arc::new(MemoryStorage::default()))
+    }
+
+    /// As [`open`](Self::open), in any storage.
+    pub fn open_in(&self, storage: Arc<dyn Storage>) -> Result<Index> {
+        self.check_schema()?;
+        Index::load(self.files(storage), self.clone())
+    }
+
+    /// As [`open_or_create`](Self::open_or_create), in any storage.
+    pub fn open_or_create_in(&self, storage: Arc<dyn Storage>) -> Result<Index> {
+        self.check_schema()?;
+        Index::load_or_create(self.files(storage), self.clone())
+    }
+
+    fn check_schema(&self) -> Result<()> {
+        self.schema.iter().try_for_each(Schema::check)
+    }
 }
 
 impl Index {
@@ -81,31 +116,26 @@ impl Index {
         self.refresh()?.search(query, k)
     }
 
-    /// The index's one writer, with default settings. Threads can share it.
-    pub fn writer(&self) -> Result<Writer> {
-        self.writer_with(WriterOptions::new())
-    }
-
-    /// The index's one writer.
-    pub fn writer_with(&self, options: WriterOptions) -> Result<Writer> {
+    /// Takes the lock, and catches up with the latest commit.
+    pub(super) fn lock(&self, patience: Duration) -> Result<WriterLock> {
         let started = Instant::now();
         let guard = loop {
             match try_lock(self.files())? {
                 Some(guard) => break guard,
-                None => pause(self.files(), started, options.lock_wait)?,
+                None => pause(self.files(), started, patience)?,
             }
         };
         let lock = WriterLock { index: self.clone(), _guard: guard };
         self.reload(true)?;
-        Writer::open(lock, options)
+        Ok(lock)
     }
 
-    pub(super) fn load(files: Files, options: IndexOptions) -> Result<Self> {
+    fn load(files: Files, options: IndexOptions) -> Result<Self> {
         let commit = load_latest(&files, &options, None)?;
         Ok(Self::new(files, options, commit))
     }
 
-    pub(super) fn load_or_create(files: Files, options: IndexOptions) -> Result<Self> {
+    fn load_or_create(files: Files, options: IndexOptions) -> Result<Self> {
         let started = Instant::now();
         while Manifest::read(&files)?.is_none() {
             let Some(_guard) = try_lock(&files)? else {

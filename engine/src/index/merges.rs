@@ -53,7 +53,7 @@ impl Merge {
     pub fn write(&self) -> Result<Option<SegmentEntry>> {
         let mut writer = SegmentWriter::new(self.threads, &self.cancelled);
         add_live(&mut writer, &self.inputs, &self.live);
-        let write = || self.index.files().write_segment(&writer, &self.schema);
+        let write = || SegmentEntry::write(self.index.files(), &writer, &self.schema);
         catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|_| Err(panicked()))
     }
 

@@ -5,14 +5,13 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use trommel_segment_format::{self as format, BlockCodec, FolderStorage, MemoryStorage, Storage};
+use trommel_segment_format::{self as format, BlockCodec, FolderStorage, Storage};
 
 use super::files::Files;
-use super::handle::Index;
 use super::reconcile::analyzers_of;
 use crate::{Analyzer, Error, Result, Schema};
 
-/// How to open an [`Index`].
+/// How to open an [`Index`](super::Index).
 ///
 /// ```
 /// # use trommel_engine::{Field, IndexOptions, Schema};
@@ -49,38 +48,6 @@ impl IndexOptions {
     pub fn codec(mut self, codec: Arc<dyn BlockCodec>) -> Self {
         self.codecs.push(codec);
         self
-    }
-
-    /// Opens the index in a folder, writing nothing.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Index> {
-        self.open_in(folder_storage(path.as_ref())?)
-    }
-
-    /// Opens the index in a folder, after making an empty one if there is none.
-    pub fn open_or_create(&self, path: impl AsRef<Path>) -> Result<Index> {
-        self.check_schema()?;
-        self.open_or_create_in(new_folder_storage(path.as_ref())?)
-    }
-
-    /// Makes an empty index that lasts as long as the program holds it.
-    pub fn in_memory(&self) -> Result<Index> {
-        self.open_or_create_in(Arc::new(MemoryStorage::default()))
-    }
-
-    /// As [`open`](Self::open), in any storage.
-    pub fn open_in(&self, storage: Arc<dyn Storage>) -> Result<Index> {
-        self.check_schema()?;
-        Index::load(self.files(storage), self.clone())
-    }
-
-    /// As [`open_or_create`](Self::open_or_create), in any storage.
-    pub fn open_or_create_in(&self, storage: Arc<dyn Storage>) -> Result<Index> {
-        self.check_schema()?;
-        Index::load_or_create(self.files(storage), self.clone())
-    }
-
-    fn check_schema(&self) -> Result<()> {
-        self.schema.iter().try_for_each(Schema::check)
     }
 
     /// A saved schema whose custom analysers have their code back, from these options or from `previous`.

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use super::commit::SegmentEntry;
 use super::draft::{Draft, Failure, Outcome};
 use super::files::Files;
-use super::handle::WriterLock;
+use super::handle::{Index, WriterLock};
 use super::merges::Merge;
 use super::options::WriterOptions;
 use super::workers::panicked;
@@ -17,7 +17,7 @@ const MOST_MERGES: usize = 2;
 /// With this many segments, operations wait for the running merges.
 const MOST_SEGMENTS: usize = 64;
 
-/// Changes an [`Index`](super::Index). Threads can share it, and operations apply in the order of their calls.
+/// Changes an [`Index`]. Threads can share it, and operations apply in the order of their calls.
 ///
 /// Nothing is visible or durable before [`commit`](Self::commit), and dropping the writer discards what is not
 /// committed. If all is, dropping waits for the running merges.
@@ -44,8 +44,20 @@ struct State {
     is_uncertain: bool,
 }
 
+impl Index {
+    /// The index's one writer, with default settings. Threads can share it.
+    pub fn writer(&self) -> Result<Writer> {
+        self.writer_with(WriterOptions::new())
+    }
+
+    /// The index's one writer.
+    pub fn writer_with(&self, options: WriterOptions) -> Result<Writer> {
+        Writer::open(self.lock(options.lock_wait)?, options)
+    }
+}
+
 impl Writer {
-    pub(super) fn open(lock: WriterLock, options: WriterOptions) -> Result<Self> {
+    fn open(lock: WriterLock, options: WriterOptions) -> Result<Self> {
         let draft = Draft::open(lock.index.clone(), options)?;
         let state = State { draft, merges: Vec::new(), threads: Vec::new(), stopped_by: None, is_uncertain: false };
         Ok(Self { shared: Arc::new(Shared { state: Mutex::new(state), merge_ended: Condvar::new() }), lock })

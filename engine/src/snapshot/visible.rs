@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 use trommel_segment_format::{BLOCK, Content, DocSet, FieldStatistics, Segment, TermInfo};
 
-use crate::{Result, limits};
 use crate::model::FieldId;
+use crate::{Result, limits};
 
 /// How many document frequencies are remembered for one field.
 const REMEMBERED_TERMS: usize = 4096;

@@ -11,6 +11,9 @@ use crate::spool::Spool;
 use crate::stored::StoredWriter;
 use crate::term_key::TermKey;
 
+/// The pages of source segments are released each time that about this much of them has been read.
+pub(super) const RELEASE_BYTES: usize = 32 << 20;
+
 /// Turns a stored document of another index into one of this, or gives `None` if it is malformed.
 pub type RewriteStored<'a> = &'a (dyn Fn(&[u8], &mut Vec<u8>) -> Option<()> + Sync);
 
@@ -126,7 +129,7 @@ impl Source<'_> {
                 }
             }
             unreleased += block.bytes.len();
-            if unreleased >= super::writer::RELEASE_BYTES {
+            if unreleased >= RELEASE_BYTES {
                 file.release();
                 unreleased = 0;
             }

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::directory::{Content, Directory, FieldEntry, FieldLayout, FieldStatistics};
-use super::sources::{DocMap, SegmentSource, Source};
+use super::sources::{DocMap, RELEASE_BYTES, SegmentSource, Source};
 use super::term_merge::{encode_range, split_terms};
 use crate::column::{ColumnLayout, Visit};
 use crate::container::ContainerWriter;
@@ -17,9 +17,6 @@ use crate::spool::Spool;
 use crate::storage::Storage;
 use crate::stored::StoredWriter;
 use crate::{Error, Result};
-
-/// The pages of source segments are released each time that about this much of them has been read.
-pub(super) const RELEASE_BYTES: usize = 32 << 20;
 
 /// The sources of a new segment, in the order of their documents.
 pub struct SegmentWriter<'a> {
