@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use trommel_engine::{Analyzer, Document, Field, Kind, Schema, Tokens, Value};
 
 use crate::error::{Error, Result, require};
@@ -97,12 +98,15 @@ pub(crate) struct TextFields {
     fields: Vec<TextField>,
     /// For each field, the first one with the same analyser.
     leaders: Vec<usize>,
+    /// Each field's place in the list, by name.
+    places: HashMap<String, usize>,
 }
 
 impl TextFields {
     pub(crate) fn new(fields: Vec<TextField>) -> Self {
         let leader = |field: &TextField| fields.iter().take_while(|other| other.analyzer != field.analyzer).count();
-        Self { leaders: fields.iter().map(leader).collect(), fields }
+        let places = fields.iter().enumerate().map(|(at, field)| (field.name.clone(), at)).collect();
+        Self { leaders: fields.iter().map(leader).collect(), places, fields }
     }
 
     /// An empty list stands for all indexed text fields, by name: their order in the schema is an accident of history.
@@ -139,13 +143,20 @@ impl TextFields {
         thread_local!(static TOKENS: Cell<Option<Box<Tokens>>> = const { Cell::new(None) });
         let mut tokens = TOKENS.take().unwrap_or_default();
         let is_value = matches!(input, Input::Document(_));
-        for (at, field) in self.iter().enumerate().filter(|&(at, _)| is_value || self.leaders[at] == at) {
-            for text in field.texts(input) {
-                field.analyzer.tokenize(&text, &mut tokens);
-                if !tokens.is_empty() {
-                    let boost = if is_value { field.boost } else { 1.0 };
-                    visit(Passage { tokens: &tokens, field: at, is_value, boost });
-                }
+        let mut read = |at: usize, text: &str| {
+            self.fields[at].analyzer.tokenize(text, &mut tokens);
+            if !tokens.is_empty() {
+                let boost = if is_value { self.fields[at].boost } else { 1.0 };
+                visit(Passage { tokens: &tokens, field: at, is_value, boost });
+            }
+        };
+        match input {
+            Input::Text(text) => (0..self.len()).filter(|&at| self.leaders[at] == at).for_each(|at| read(at, text)),
+            Input::Document(document) => {
+                let placed = |(name, value)| Some((*self.places.get::<str>(name)?, value));
+                let mut values: Vec<(usize, &Value)> = document.iter().filter_map(placed).collect();
+                values.sort_by_key(|&(at, _)| at);
+                values.into_iter().for_each(|(at, value)| read(at, &value.to_text()));
             }
         }
         TOKENS.set(Some(tokens));

@@ -144,7 +144,7 @@ impl Declarations<'_> {
     /// The declaration of a field whose first value is `value`, unless a strict `schema` should refuse the field.
     /// Where the flags are silent, a field that `schema` has stays as it is.
     pub fn field(&self, name: &str, value: Option<&Value>, schema: &Schema) -> Option<Field> {
-        let (known, is_label) = (schema.field(name).ok(), name == self.label);
+        let (known, is_label) = (schema.get(name), name == self.label);
         if known.is_none() && schema.is_strict() && !is_label && !self.names().any(|named| named == name) {
             return None;
         }

@@ -283,3 +283,12 @@ fn no_command_writes_over_what_it_reads() {
     runs.iter().for_each(|arguments| scratch.fails(arguments, 2, &["would be overwritten"]));
     assert_eq!((&*scratch.read("t.csv"), &*scratch.read("t.jsonl")), (CLEAN, JSON_LINES));
 }
+
+#[test]
+fn a_table_may_have_as_many_columns_as_an_index_has_fields() {
+    let row = |start: &str, stem: &str| (0..4000).fold(start.to_owned(), |row, column| format!("{row},{stem}{column}"));
+    let scratch = Scratch::with("t.csv", [row("label", "Col"), row("a", "x"), row("b", "y")].join("\n"));
+    scratch.ok("index idx t.csv");
+    assert_eq!(scratch.json("search idx Col3999:y3999")["total"], 1);
+    assert_eq!(scratch.json("classify idx y3999 --with bayes")["label"], "b");
+}

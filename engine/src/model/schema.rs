@@ -78,6 +78,11 @@ impl Schema {
         Ok(self.lookup(name)?.1)
     }
 
+    /// The field of this name, if there is one. Unlike [`field`](Self::field), it spends no time on a suggestion.
+    pub fn get(&self, name: &str) -> Option<&Field> {
+        self.find(name).map(|(_, field)| field)
+    }
+
     /// All fields, in the order of their first appearance.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &Field> + Clone {
         self.fields.iter()

@@ -43,7 +43,7 @@ impl RunBuilder {
     pub fn finish(&mut self) -> Run {
         let doc_count = std::mem::take(&mut self.doc_count);
         let fields = self.fields.iter_mut().map(|field| field.finish(doc_count)).collect();
-        Run { doc_count, stored: self.stored.finish(), fields }
+        Run::new(doc_count, self.stored.finish(), fields)
     }
 }
 

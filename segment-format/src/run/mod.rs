@@ -24,6 +24,7 @@ pub struct Run {
     pub(crate) stored: FinishedBlocks,
     /// By field number.
     pub(crate) fields: Vec<RunField>,
+    memory: usize,
 }
 
 impl Run {
@@ -34,6 +35,10 @@ impl Run {
 
     /// The bytes that it takes.
     pub fn memory(&self) -> usize {
+        self.memory
+    }
+
+    fn new(doc_count: u32, stored: FinishedBlocks, fields: Vec<RunField>) -> Self {
         let field = |field: &RunField| {
             let occurrences = match &field.occurrences {
                 Occurrences::Narrow(all) => all.byte_len(),
@@ -42,7 +47,8 @@ impl Run {
             let terms = field.term_bytes.len() + field.terms.byte_len();
             size_of::<RunField>() + occurrences + terms + field.values.byte_len()
         };
-        self.stored.memory() + self.fields.iter().map(field).sum::<usize>()
+        let memory = stored.memory() + fields.iter().map(field).sum::<usize>();
+        Self { doc_count, stored, fields, memory }
     }
 }
 
