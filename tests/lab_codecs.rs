@@ -208,13 +208,15 @@ fn a_comparison_takes_a_users_codec_and_keeps_text_as_text() {
 }
 
 #[test]
-fn a_comparison_refuses_a_codec_that_changes_this_index() {
-    let index = Index::in_memory().unwrap();
+fn a_codec_that_changes_this_index_is_refused() {
+    let sly = Arc::new(Tampering("sly", |values| values[0] += u32::from(values == [1, 2, 1, 2, 1, 1])));
+    let index = options().codec(sly.clone()).in_memory().unwrap();
     let writer = writer(&index);
     writer.add("a", [("text", "a b a b b a b b b a")]).unwrap();
     writer.commit().unwrap();
-    let sly = Tampering("sly", |values| values[0] += u32::from(values == [1, 2, 1, 2, 1, 1]));
-    let options = CompareOptions { codecs: vec![Arc::new(sly)], ..CompareOptions::default() };
+    let options = CompareOptions { codecs: vec![sly], ..CompareOptions::default() };
     let error = compare_codecs(&index.snapshot(), &options, |_| {}).unwrap_err().to_string();
     assert!(error.contains("other postings"), "{error}");
+    assert!(writer.recode(&[], "sly").unwrap_err().to_string().contains("other postings"));
+    assert_eq!(codec_names(&index.snapshot(), "text"), ["packed"]);
 }

@@ -50,6 +50,9 @@ pub enum Error {
         /// The codecs at hand.
         known: Vec<String>,
     },
+    /// A codec failed to decode a block that it had just encoded, so the segment was not written.
+    #[error("the codec \"{0}\" gives back other postings than it was given")]
+    FaultyCodec(String),
     /// The writing of a segment was called off.
     #[error("the writing of a segment was called off")]
     Cancelled,

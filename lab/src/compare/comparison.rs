@@ -56,9 +56,9 @@ pub fn compare_codecs(
     let (mut reports, mut expected) = (Vec::new(), None);
     for codec in names {
         writer.recode(&fields, codec)?;
-        let (report, content) = measure(&index.snapshot().with_scoring(snapshot.scoring())?, &fields, options)?;
-        if *expected.get_or_insert_with(|| content.clone()) != content {
-            let reason = "it gives other postings than the default codec on this index".to_owned();
+        let (report, answers) = measure(&index.snapshot().with_scoring(snapshot.scoring())?, &fields, options)?;
+        if *expected.get_or_insert_with(|| answers.clone()) != answers {
+            let reason = "it gives other hits than the default codec on this index".to_owned();
             return Err(Error::Codec { codec: codec.to_owned(), reason });
         }
         let report = CodecReport { codec: codec.to_owned(), ..report };
@@ -99,18 +99,16 @@ fn index_options(snapshot: &Snapshot, codecs: &[Arc<dyn BlockCodec>]) -> IndexOp
     all.into_iter().fold(IndexOptions::new().schema(snapshot.schema().clone()), IndexOptions::codec)
 }
 
-/// What no codec may change: a fingerprint of the postings, and each query's answer.
-type Content = (u64, Vec<Vec<ScoredDoc>>);
+/// Each query's hits, which no codec may change.
+type Answers = Vec<Vec<ScoredDoc>>;
 
-fn measure(copy: &Snapshot, fields: &[&str], options: &CompareOptions) -> Result<(CodecReport, Content)> {
+fn measure(copy: &Snapshot, fields: &[&str], options: &CompareOptions) -> Result<(CodecReport, Answers)> {
     let (segments, mut total) = (inspect(copy)?, FieldReport::default());
     let reports = segments.iter().flat_map(|segment| &segment.fields);
     reports.filter(|field| fields.contains(&&*field.name)).for_each(|field| total += field);
     let bits = |bytes: u64, count: u64| 8.0 * bytes as f64 / count as f64;
 
-    let lists = Lists::all(copy, fields)?;
-    let fingerprint = lists.fingerprint()?;
-    let lists = lists.long();
+    let lists = Lists::all(copy, fields)?.long();
     let (mut best, mut answers) = (vec![Duration::MAX; options.queries.len()], Vec::new());
     if !best.is_empty() {
         repeat(|| answer(copy, options, &mut best).map(|found| answers = found))?;
@@ -126,7 +124,7 @@ fn measure(copy: &Snapshot, fields: &[&str], options: &CompareOptions) -> Result
         positions_per_second: (total.positions > 0).then(|| lists.speed(true)).transpose()?,
         query_seconds: (!best.is_empty()).then(|| best.iter().sum::<Duration>().as_secs_f64() / best.len() as f64),
     };
-    Ok((report, (fingerprint, answers)))
+    Ok((report, answers))
 }
 
 /// Runs each query once, and lowers its time in `best` if it was quicker.

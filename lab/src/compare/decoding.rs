@@ -1,6 +1,5 @@
-//! Decodes whole postings lists, to time a codec and to check it.
+//! Decodes whole postings lists, to time a codec.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -49,13 +48,6 @@ impl<'s> Lists<'s> {
             self.0.retain(is_long);
         }
         self
-    }
-
-    /// A hash of every document, frequency and position.
-    pub fn fingerprint(&self) -> Result<u64> {
-        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-        decode(&self.0, true, |block| block.hash(&mut hasher))?;
-        Ok(hasher.finish())
     }
 
     /// Positions a second, or else postings a second. Each few lists have their own best time, so that a pause of the

@@ -9,17 +9,38 @@ use crate::lanes::{BLOCK, Block};
 /// Positions and their gaps are under this, so it can mark where a document's gaps start.
 const TOP_BIT: u32 = 1 << 31;
 
-/// Appends the positions of a block, whose documents have these frequencies.
+/// Appends a block's documents, and says whether they decode again. A faulty codec must not get to replace an index.
+pub fn encode_docs(codec: &dyn BlockCodec, docs: &[u32], span: Range<u32>, out: &mut Vec<u8>) -> bool {
+    let decode = |bytes: &[u8], decoded: &mut [u32]| codec.decode_docs(bytes, span.clone(), decoded).is_ok();
+    encode_part(docs, |part| codec.encode_docs(docs, span.clone(), part), decode, out)
+}
+
+/// As [`encode_docs`], for up to 128 values.
+pub fn encode_values(codec: &dyn BlockCodec, values: &[u32], out: &mut Vec<u8>) -> bool {
+    let decode = |bytes: &[u8], decoded: &mut [u32]| codec.decode_values(bytes, decoded).is_ok();
+    encode_part(values, |part| codec.encode_values(values, part), decode, out)
+}
+
+fn encode_part(
+    numbers: &[u32],
+    encode: impl FnOnce(&mut Vec<u8>),
+    decode: impl FnOnce(&[u8], &mut [u32]) -> bool,
+    out: &mut Vec<u8>,
+) -> bool {
+    let (start, decoded) = (out.len(), &mut [0; BLOCK][..numbers.len()]);
+    write_delimited(out, encode);
+    Reader(&out[start..]).counted().is_some_and(|bytes| decode(bytes, decoded)) && decoded == numbers
+}
+
+/// As [`encode_docs`], for the positions of a block whose documents have these frequencies.
 #[inline(always)]
-pub fn encode_positions(codec: &dyn BlockCodec, freqs: &[u32], positions: &[u32], out: &mut Vec<u8>) {
-    let Some(&first) = positions.first() else { return };
+pub fn encode_positions(codec: &dyn BlockCodec, freqs: &[u32], positions: &[u32], out: &mut Vec<u8>) -> bool {
+    let Some(&first) = positions.first() else { return true };
     let mut gaps = Vec::with_capacity(positions.len());
     gaps.push(first);
     gaps.extend(positions[1..].iter().zip(positions).map(|(position, before)| position.saturating_sub(*before)));
     starts(freqs).for_each(|start| gaps[start] = positions[start]);
-    for run in gaps.chunks(BLOCK) {
-        write_delimited(out, |part| codec.encode_values(run, part));
-    }
+    gaps.chunks(BLOCK).all(|run| encode_values(codec, run, out))
 }
 
 /// Where each document's positions start among those of its block.

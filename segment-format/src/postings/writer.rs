@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 use super::bounds::{Bounds, Frontier};
 use super::{Record, bitmap, custom, frequencies, gaps};
 use crate::codec::Codec;
-use crate::encoding::{pack, width_of, write_delimited, write_varint};
+use crate::encoding::{pack, width_of, write_varint};
 use crate::lanes::BLOCK;
 use crate::simd::simd_level;
 use crate::{Error, Result};
@@ -20,6 +20,8 @@ pub(crate) struct PostingsEncoder<'a> {
     pub positions: Vec<u32>,
     pub has_positions: bool,
     codec: &'a Codec,
+    /// Whether a custom codec has given back all that it was given.
+    decodes_again: bool,
     doc_count: u32,
     /// Empty for keywords, whose length counts as 1.
     length_codes: &'a [u8],
@@ -53,6 +55,7 @@ impl<'a> PostingsEncoder<'a> {
             positions: Vec::new(),
             has_positions,
             codec,
+            decodes_again: true,
             doc_count,
             length_codes,
             mean_length,
@@ -93,8 +96,8 @@ impl<'a> PostingsEncoder<'a> {
             let mut record = Record { positions_offset: self.position_bytes.len() as u32, ..Record::default() };
             let freqs_start = self.freq_bytes.len();
             if let Codec::Custom(codec) = self.codec {
-                write_delimited(&mut self.freq_bytes, |part| codec.encode_values(&extras[..freqs.len()], part));
-                custom::encode_positions(&**codec, freqs, positions, &mut self.position_bytes);
+                self.decodes_again &= custom::encode_values(&**codec, &extras[..freqs.len()], &mut self.freq_bytes)
+                    && custom::encode_positions(&**codec, freqs, positions, &mut self.position_bytes);
             } else {
                 record.planes = frequencies::encode(simd, &extras, freqs.len(), &mut self.freq_bytes);
                 // Never 0, so that the size of the file bounds the number of positions.
@@ -124,6 +127,9 @@ impl<'a> PostingsEncoder<'a> {
             self.encode_blocks(simd, self.freqs.len());
             self.assemble(out)
         });
+        if !self.decodes_again {
+            return Err(Error::FaultyCodec(self.codec.name().to_owned()));
+        }
         if self.block_bytes.len().max(self.position_bytes.len()) > u32::MAX as usize {
             return Err(Error::TooLarge("the postings of one term take over 4 GiB"));
         }
@@ -146,7 +152,7 @@ impl<'a> PostingsEncoder<'a> {
             block.record.block_offset = self.block_bytes.len() as u32;
             let end = if doc_freq > BLOCK { docs[docs.len() - 1] + 1 } else { self.doc_count };
             if let Codec::Custom(codec) = self.codec {
-                write_delimited(&mut self.block_bytes, |part| codec.encode_docs(docs, first..end, part));
+                self.decodes_again &= custom::encode_docs(&**codec, docs, first..end, &mut self.block_bytes);
             }
             self.block_bytes.extend_from_slice(&self.freq_bytes[block.freq_bytes.clone()]);
             if matches!(self.codec, Codec::Packed) && !dense {
