@@ -6,7 +6,7 @@ use crate::Result;
 use crate::dictionary::Automaton;
 use crate::lanes::{BLOCK, first_lanes};
 use crate::lengths::length_code;
-use crate::postings::Postings;
+use crate::postings::{Bounds, Postings};
 
 impl FieldReader<'_> {
     /// Reads all of the field, and gives the first part that is damaged or contradicts another.
@@ -49,15 +49,15 @@ impl FieldReader<'_> {
         for block in 0..postings.block_count() {
             positions.clear();
             let count = postings.read_all(block, &mut docs, &mut freqs, Some(&mut positions))?;
-            let (span, mut unread) = (postings.block_span(block), &positions[..]);
-            let bounds = [postings.bounds(), postings.block_bounds(block)];
+            let (span, bounds) = (postings.block_span(block), [postings.bounds(), postings.block_bounds(block)]);
+            let code_of = |&doc: &u32| codes.get(doc as usize).copied().unwrap_or(1);
+            self.require(
+                are_covered(bounds, freqs.iter().copied().zip(docs[..count].iter().map(code_of))),
+                "postings",
+            )?;
+            self.require(!postings.has_positions() || ascend_in_each(&positions, &freqs[..count]), "positions")?;
             for (&doc, &freq) in docs[..count].iter().zip(&freqs) {
-                let code = codes.get(doc as usize).copied().unwrap_or(1);
-                let is_in_order = previous.replace(doc) < Some(doc) && span.contains(&doc);
-                self.require(is_in_order && bounds.iter().all(|bounds| bounds.covers(freq, code)), "postings")?;
-                if postings.has_positions() {
-                    self.require(unread.split_off(..freq as usize).is_some_and(<[u32]>::is_sorted), "positions")?;
-                }
+                self.require(previous.replace(doc) < Some(doc) && span.contains(&doc), "postings")?;
                 let share = if self.content().is_text() { freq } else { term.ordinal() as u32 + 1 };
                 sums[doc as usize] = sums[doc as usize].wrapping_add(share);
                 total_freq += u64::from(freq);
@@ -110,6 +110,31 @@ impl FieldReader<'_> {
     }
 }
 
+/// Whether each frequency with its length code is within `bounds`. Of one frequency, the shortest decides.
+fn are_covered(bounds: [Bounds; 2], postings: impl Iterator<Item = (u32, u8)>) -> bool {
+    let is_covered = |freq, code| bounds.iter().all(|bounds| bounds.covers(freq, code));
+    let (mut shortest, mut all) = ([u16::MAX; 16], true);
+    for (freq, code) in postings {
+        match shortest.get_mut(freq as usize) {
+            Some(shortest) => *shortest = (*shortest).min(code.into()),
+            None => all &= is_covered(freq, code),
+        }
+    }
+    all && (0..).zip(shortest).all(|(freq, code)| u8::try_from(code).ok().is_none_or(|code| is_covered(freq, code)))
+}
+
+/// Whether `positions` fall back only where the next document's start.
+fn ascend_in_each(positions: &[u32], freqs: &[u32]) -> bool {
+    let falls = positions.iter().zip(positions.iter().skip(1)).filter(|(before, after)| before > after).count();
+    let (mut end, mut falls_between) = (0, 0);
+    for &freq in freqs {
+        end += freq as usize;
+        falls_between +=
+            usize::from(matches!(positions.get(end.wrapping_sub(1)..end + 1), Some([last, next]) if last > next));
+    }
+    end == positions.len() && falls == falls_between
+}
+
 /// Whether a block's documents are also found, with the same frequencies, through the skip table or the ranks.
 fn probing_agrees(postings: &mut Postings, docs: &[u32; BLOCK], freqs: &[u32; BLOCK], count: usize) -> Result<bool> {
     let (lanes, mut probed) = (first_lanes(count), [0; BLOCK]);
@@ -138,5 +163,17 @@ impl Automaton for ShortTerms {
 
     fn accepts(&self, _: u32) -> bool {
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ascend_in_each;
+
+    #[test]
+    fn positions_may_fall_only_between_documents() {
+        assert!(ascend_in_each(&[3, 9, 2, 2, 7], &[2, 2, 1]));
+        assert!(!ascend_in_each(&[3, 9, 2, 2, 7], &[3, 1, 1]));
+        assert!(!ascend_in_each(&[3, 9], &[3]));
     }
 }
