@@ -65,6 +65,21 @@ fn a_segment_that_passes_the_check_gives_its_ids() {
     }
 }
 
+#[test]
+fn a_segment_that_passes_the_check_gives_each_document_on_its_own() {
+    let files = Files::written(trommel::Schema::new(), |writer| {
+        (0..12).for_each(|number| writer.add(number.to_string(), [("body", "a b")]).unwrap());
+    });
+    let name = files.largest("seg");
+    for at in 0..files.0[name].len() {
+        let forged = files.with(name, |bytes| forge_segment(bytes, |body| body[at % body.len()] = 125));
+        if IndexOptions::new().check_in(forged.storage()).is_ok_and(|report| report.is_sound()) {
+            let snapshot = forged.open().unwrap().snapshot();
+            assert!(snapshot.docs().all(|doc| snapshot.document(doc).is_ok()), "byte {at}");
+        }
+    }
+}
+
 fn with_manifest(files: &Files, change: impl FnOnce(&mut serde_json::Value)) -> Files {
     files.with(MANIFEST, |bytes| {
         let magic = *bytes.first_chunk().unwrap();

@@ -159,6 +159,7 @@ impl SurveyedSegment {
 
 /// Reads each stored document, and then the pages that nothing has led to.
 fn check_documents(entry: &SegmentEntry, schema: &Schema) -> Result<()> {
+    entry.segment.check_stored_table()?;
     let mut stored = entry.segment.stored();
     for doc in 0..entry.segment.doc_count() {
         stored.read(doc, |bytes| schema.read_stored(bytes))?;

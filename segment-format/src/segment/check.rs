@@ -1,12 +1,28 @@
 //! Checks that the parts of a field agree with each other, which a checksum cannot show.
 
 use super::directory::{Content, FieldStatistics};
-use super::reader::{FieldReader, TermCursor};
+use super::reader::{FieldReader, Segment, TermCursor};
 use crate::Result;
 use crate::dictionary::Automaton;
 use crate::lanes::{BLOCK, first_lanes};
 use crate::lengths::length_code;
 use crate::postings::{Bounds, Postings};
+
+impl Segment {
+    /// Checks that the table of stored blocks leads every document to its block, wherever a search of it starts.
+    pub fn check_stored_table(&self) -> Result<()> {
+        let mut docs = 0..0;
+        for doc in 0..self.doc_count() {
+            let block = self.directory.stored.block_of(&self.file, doc)?;
+            let follows = if doc < docs.end { block.docs == docs } else { block.docs.start == doc };
+            if !follows || block.docs.end > self.doc_count() {
+                return Err(block.corrupt());
+            }
+            docs = block.docs;
+        }
+        Ok(())
+    }
+}
 
 impl FieldReader<'_> {
     /// Reads all of the field, and gives the first part that is damaged or contradicts another.
