@@ -36,8 +36,11 @@ pub trait Collector {
 impl Snapshot {
     /// The `k` best matches with their ids, best first. A string is taken as text that a person typed.
     pub fn search(&self, query: impl Into<Query>, k: usize) -> Result<Vec<Hit>> {
-        let with_id = |ScoredDoc { doc, score }| Ok(Hit { id: self.id(doc)?.unwrap_or_default(), doc, score });
-        self.top_docs(&query.into(), k)?.into_iter().map(with_id).collect()
+        let top = self.top_docs(&query.into(), k)?;
+        let ids = self.ids(top.iter().map(|hit| hit.doc))?;
+        let with_id =
+            |(ScoredDoc { doc, score }, id): (_, Option<String>)| Hit { id: id.unwrap_or_default(), doc, score };
+        Ok(top.into_iter().zip(ids).map(with_id).collect())
     }
 
     /// The `k` best matches, best first. Equal scores rank in the order of adding.
