@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use fastrand::Rng;
-use trommel_engine::format::{BLOCK, Block, DocSet, PositionLists, Postings, first_lanes, simd_levels};
+use trommel_engine::format::{BLOCK, Block, DocSet, PositionLists, Postings, first_lanes};
 use trommel_engine::{Analyzer, Document, Index, SegmentView, Snapshot, Tokens};
+use trommel_segment_format::simd_levels;
 
 const DOCUMENTS: u32 = 300_000;
 /// Each term, and in how many documents it occurs once. The first is frequent enough to be a bitmap.

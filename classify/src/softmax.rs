@@ -3,7 +3,7 @@
 //! The exponential is worked out here, eight at a time, from operations that round alike on every machine.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*, u64x8};
-use trommel_engine::format::simd_level;
+use trommel_segment_format::simd_level;
 
 const LANES: usize = 8;
 /// Below this, an exponential is taken as 0. It keeps shares clear of the slow, subnormal numbers.
@@ -72,7 +72,7 @@ fn exp<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use trommel_engine::format::simd_levels;
+    use trommel_segment_format::simd_levels;
 
     use super::*;
 

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use trommel_engine::format::prefetch;
+use trommel_segment_format::prefetch;
 
 /// Rows of (column, value) entries. With no value, it is a list of lists.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@
 mod analysis;
 mod error;
 mod execute;
+pub mod format;
 mod index;
 pub mod limits;
 mod model;
@@ -21,5 +22,3 @@ pub use search::{
     Count, Cursor, Facet, Found, Fragment, Highlight, Interval, Results, Search, Snippet, Sort, Statistics,
 };
 pub use snapshot::{Bm25, DocId, SegmentView, Snapshot, TermEntry, TermScore};
-/// The segment format: storage, codecs, postings and columns.
-pub use trommel_segment_format as format;

@@ -5,8 +5,8 @@
 
 use std::sync::LazyLock;
 
-use trommel::format::seal;
 use trommel_fuzz::{Sample, options, use_all};
+use trommel_segment_format::seal;
 
 const HEADER_BYTES: usize = 20;
 

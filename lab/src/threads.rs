@@ -1,6 +1,6 @@
 //! Shares work among threads.
 
-use trommel_engine::format::map_in_order;
+use trommel_segment_format::map_in_order;
 
 use crate::Result;
 

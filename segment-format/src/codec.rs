@@ -49,6 +49,7 @@ impl Codec {
     }
 
     /// The codec called `name`: the default or one of `custom`. `file` says in the error who asked for it.
+    #[doc(hidden)]
     pub fn find(name: &str, custom: &[Arc<dyn BlockCodec>], file: &std::path::Path) -> crate::Result<Self> {
         let known = || std::iter::once(Self::Packed).chain(custom.iter().cloned().map(Self::Custom));
         known().find(|codec| codec.name() == name).ok_or_else(|| crate::Error::UnknownCodec {

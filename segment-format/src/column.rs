@@ -148,6 +148,7 @@ impl Column<'_> {
 
     /// If every document of the segment has exactly one value, puts those of `docs` in `out` and gives true.
     #[inline]
+    #[doc(hidden)]
     pub fn gather_single(&self, docs: &[u32], out: &mut [u64]) -> bool {
         if self.shape == Shape::Full {
             self.values.gather(docs, out);

@@ -70,6 +70,17 @@ impl<'a> ContainerWriter<'a> {
 
     /// Ends the file with its directory, and syncs it.
     pub fn finish(mut self, directory: &[u8]) -> Result<()> {
+        self.write_end(directory)?;
+        self.file.sync().map_err(self.storage.failed("sync", &self.name))
+    }
+
+    /// Ends a scratch file, which need not outlast a crash.
+    pub fn finish_unsynced(mut self) -> Result<()> {
+        self.write_end(&[])?;
+        self.file.flush().map_err(self.storage.failed("write", &self.name))
+    }
+
+    fn write_end(&mut self, directory: &[u8]) -> Result<()> {
         let directory = self.write(directory)?;
         let body = self.write(&[0; SLACK])?.end;
         self.add_checksums(self.buffer.len());
@@ -77,8 +88,7 @@ impl<'a> ContainerWriter<'a> {
         let footer = [(directory.start as u64).to_le_bytes(), (body as u64).to_le_bytes()].concat();
         self.buffer.extend(&footer);
         self.buffer.extend(checksum(self.identity, usize::MAX, &footer).to_le_bytes());
-        self.file.write_all(&self.buffer).map_err(self.storage.failed("write", &self.name))?;
-        self.file.sync().map_err(self.storage.failed("sync", &self.name))
+        self.file.write_all(&self.buffer).map_err(self.storage.failed("write", &self.name))
     }
 }
 

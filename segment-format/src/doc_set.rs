@@ -26,6 +26,7 @@ impl DocSet {
     }
 
     /// The documents whose byte is not 0, given a byte for each.
+    #[doc(hidden)]
     pub fn where_nonzero(bytes: &[u8]) -> Self {
         let word =
             |bytes: &[u8]| bytes.iter().enumerate().fold(0, |word, (bit, &byte)| word | u64::from(byte != 0) << bit);

@@ -12,6 +12,15 @@ pub fn write_varint(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
+/// Takes a number that [`write_varint`] wrote off the front of `bytes`.
+#[inline]
+pub fn read_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let mut reader = Reader(bytes);
+    let value = reader.varint()?;
+    *bytes = reader.0;
+    Some(value)
+}
+
 /// Appends `bytes` after their length.
 pub(crate) fn write_counted(out: &mut Vec<u8>, bytes: &[u8]) {
     write_varint(out, bytes.len() as u64);

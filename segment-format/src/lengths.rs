@@ -1,5 +1,6 @@
 //! Field lengths: rounded to one byte for scoring, with what the rounding took off in a column.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Result;
@@ -29,7 +30,7 @@ pub const fn length_of_code(code: u8) -> u32 {
 #[derive(Debug, Default)]
 pub(crate) struct LengthsLayout {
     /// Empty for a sparse field. Its column has whole lengths, and its codes are derived on first use.
-    codes: std::ops::Range<usize>,
+    codes: Range<usize>,
     derived_codes: OnceLock<Vec<u8>>,
     rest: ColumnLayout,
 }

@@ -1,6 +1,9 @@
 //! Trommel's bytes: storage, checksummed segments, the term dictionary, postings, columns, stored documents,
 //! deletions and merging. This crate knows terms and counts, and no scoring formula.
 //!
+//! Do not depend on this crate: use `trommel::format`, which re-exports what codecs, storages and search algorithms
+//! need. The rest is internal to Trommel, as are the methods that these pages hide, and may change in any release.
+//!
 //! No byte is used before its checksum has passed. Bytes that pass but make no sense give an error or a wrong answer,
 //! and never a read out of bounds.
 
@@ -13,6 +16,7 @@ mod column;
 mod container;
 mod deletions;
 mod dictionary;
+mod doc_map;
 mod doc_set;
 mod encoding;
 mod error;
@@ -36,19 +40,20 @@ pub use codec::{BlockCodec, Codec, Malformed};
 pub use column::Column;
 pub use deletions::Deletions;
 pub use dictionary::Automaton;
+pub use doc_map::DocMap;
 pub use doc_set::{DocSet, ones};
-pub use encoding::{write_delimited, write_varint};
+pub use encoding::{read_varint, write_delimited, write_varint};
 pub use error::{Error, Result};
 pub use lanes::{BLOCK, Block, Lanes, each_lane, first_lanes, flagged_lanes, lanes_end};
 pub use lengths::{Lengths, length_code, length_of_code};
 pub use parallel::map_in_order;
 pub use postings::{
-    BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes, pack_bits, read_varint, unpack_bits,
+    BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes, pack_bits, unpack_bits,
 };
 pub use run::{FieldBuilder, Run, RunBuilder};
 pub use sealed::{FORMAT_VERSION, new_identity, seal, unseal};
 pub use segment::{
-    Content, DocMap, FieldLayout, FieldReader, FieldSizes, FieldStatistics, RewriteStored, Segment, SegmentSource,
+    Content, FieldLayout, FieldReader, FieldSizes, FieldStatistics, RewriteStored, Segment, SegmentSource,
     SegmentWriter, TermCursor, TermInfo,
 };
 pub use simd::{prefetch, simd_level, simd_levels};

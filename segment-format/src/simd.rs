@@ -29,7 +29,7 @@ pub fn simd_level() -> Level {
     *LEVEL
 }
 
-/// Asks the processor to start loading `bytes[at]`. Any `at` is harmless.
+/// Asks the processor to start loading `values[at]`. Any `at` is harmless.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T], at: usize) {
     let address = values.as_ptr().wrapping_add(at).cast::<i8>();

@@ -73,7 +73,7 @@ impl<'a> SpoolWriter<'a> {
 
     /// Ends the file, and sorts the terms.
     pub fn finish(mut self) -> Result<Spool> {
-        self.out.finish(&[])?;
+        self.out.finish_unsynced()?;
         let TermList { bytes, entries } = &mut self.terms;
         entries.sort_unstable_by_key(|(term, _)| &bytes[term.clone()]);
         Ok(Spool { file: Container::open(self.storage, &self.name, self.identity)?, terms: self.terms })

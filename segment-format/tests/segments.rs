@@ -119,7 +119,7 @@ fn read_terms(field: FieldReader) -> Inverted {
             (field.postings(&info).unwrap(), inverted.entry(terms.term().to_vec()).or_default());
         for block in 0..reader.block_count() {
             let (mut docs, mut freqs) = ([0; BLOCK], [0; BLOCK]);
-            let count = reader.read_all(block, &mut docs, &mut freqs, Some(positions)).unwrap();
+            let count = reader.read_whole_block(block, &mut docs, &mut freqs, Some(positions)).unwrap();
             postings.extend(docs.into_iter().zip(freqs).take(count));
         }
         assert_eq!(info.doc_freq as usize, postings.len());

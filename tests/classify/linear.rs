@@ -1,7 +1,8 @@
 //! The linear classifier's probabilities, and its file.
 
 use trommel::classify::*;
-use trommel::{Analyzer, Document, Field, IndexOptions, Schema, format};
+use trommel::{Analyzer, Document, Field, IndexOptions, Schema};
+use trommel_segment_format::{seal, unseal};
 
 use crate::support::*;
 
@@ -81,18 +82,18 @@ fn every_damaged_or_missing_byte_is_noticed() {
 #[test]
 fn nonsense_under_a_good_checksum_is_refused_or_harmless() {
     let bytes = trained(12, 9, 0.5, 1).1.to_bytes();
-    let payload = format::unseal("model".as_ref(), &Linear::MAGIC, 0, &bytes).unwrap();
+    let payload = unseal("model".as_ref(), &Linear::MAGIC, 0, &bytes).unwrap();
     let (inputs, mut random) = (topics(1, 12, 9, 0.5), fastrand::Rng::with_seed(0));
     for _ in 0..1500 {
         let mut changed = payload.to_vec();
         changed[random.usize(..payload.len())] = random.u8(..);
-        let Ok(model) = Linear::from_bytes(&format::seal(&Linear::MAGIC, 0, &changed)) else { continue };
+        let Ok(model) = Linear::from_bytes(&seal(&Linear::MAGIC, 0, &changed)) else { continue };
         for input in &inputs {
             let answer = model.classify_document(input).unwrap();
             assert!(answer.ranked().iter().all(|entry| (0.0..=1.0).contains(&entry.score)));
         }
     }
-    assert_refused(Linear::from_bytes(&format::seal(&Linear::MAGIC, 0, &[2])), "newer release");
+    assert_refused(Linear::from_bytes(&seal(&Linear::MAGIC, 0, &[2])), "newer release");
 }
 
 #[test]

@@ -11,8 +11,8 @@ mod scan;
 use std::process::Command;
 
 use fastrand::Rng;
-use trommel::format::simd_levels;
 use trommel::{Bm25, IndexOptions, MoreLikeThis, Query, Snapshot};
+use trommel_segment_format::simd_levels;
 
 use checks::{Expected, assert_same};
 use history::History;

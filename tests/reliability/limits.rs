@@ -226,7 +226,7 @@ fn offsets_past_4_gib_in_one_segment_work() {
 
     let snapshot = Index::open(&folder).unwrap().snapshot();
     let [segment] = snapshot.segments() else { panic!("{snapshot:?}") };
-    assert_eq!(segment.field("bulk").unwrap().sizes().unwrap().dictionary > 1 << 32, is_long());
+    assert_eq!(segment.field("bulk").unwrap().sizes().dictionary > 1 << 32, is_long());
     let last = count - 1;
     let phrase = Query::phrase("body", format!("common w{last}"));
     for query in [Query::equals("bulk", keyword(last)), phrase, Query::range("rank", last..)] {

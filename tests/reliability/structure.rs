@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use trommel::format::{self, seal, unseal};
+use trommel::format::{self};
 use trommel::{Error, IndexOptions};
+use trommel_segment_format::{seal, unseal};
 
 use crate::answers::answers;
 use crate::corpus::{Files, MANIFEST};

@@ -5,7 +5,7 @@
 
 use std::hash::BuildHasher;
 
-use trommel_engine::format::prefetch;
+use trommel_segment_format::prefetch;
 
 /// The number of a stem or a pair.
 pub(crate) type Feature = u32;

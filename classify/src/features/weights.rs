@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 use serde::{Deserialize, Serialize};
-use trommel_engine::format::{prefetch, simd_level};
+use trommel_segment_format::{prefetch, simd_level};
 
 use super::table::Feature;
 

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use trommel_engine::{Analyzer, format, limits};
+use trommel_engine::{Analyzer, limits};
+use trommel_segment_format::{seal, unseal};
 
 use super::calibration::Curve;
 use super::model::Linear;
@@ -85,7 +86,7 @@ impl Linear {
             biases: Cow::Borrowed(&self.coefficients.biases),
             curve: self.coefficients.curve,
         };
-        format::seal(&Self::MAGIC, 0, &postcard::to_allocvec(&saved).expect("a model is plain data"))
+        seal(&Self::MAGIC, 0, &postcard::to_allocvec(&saved).expect("a model is plain data"))
     }
 
     /// Reads the contents of a model file. Anything else is an error.
@@ -103,7 +104,7 @@ impl Linear {
         if !bytes.starts_with(&Self::MAGIC) {
             return Err(bad("is not a saved classifier"));
         }
-        let payload = format::unseal(path, &Self::MAGIC, 0, bytes)?;
+        let payload = unseal(path, &Self::MAGIC, 0, bytes)?;
         if postcard::from_bytes::<u32>(payload).is_ok_and(|version| version > VERSION) {
             return Err(bad("was saved by a newer release"));
         }

@@ -8,7 +8,7 @@
 
 use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16, prelude::*};
 use foldhash::HashMap;
-use trommel_engine::format::prefetch;
+use trommel_segment_format::prefetch;
 
 use crate::shuffle::Shuffler;
 use crate::sparse::{Sparse, Sums};
@@ -258,7 +258,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
 
 #[cfg(test)]
 mod tests {
-    use trommel_engine::format::simd_levels;
+    use trommel_segment_format::simd_levels;
 
     use super::*;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use trommel_engine::format::simd_level;
+use trommel_segment_format::simd_level;
 
 use super::calibration::{self, Curve, Trial};
 use super::corpus::Corpus;

@@ -18,7 +18,7 @@ pub(super) fn delete_id(segments: &mut [SegmentEntry], id: &[u8]) -> Result<bool
         let Some(term) = field.term(id)? else { continue };
         let postings = field.postings(&term)?;
         let (mut docs, mut freqs) = ([0; BLOCK], [0; BLOCK]);
-        let count = postings.read_all(postings.block_count() - 1, &mut docs, &mut freqs, None)?;
+        let count = postings.read_whole_block(postings.block_count() - 1, &mut docs, &mut freqs, None)?;
         return Ok(entry.delete(docs[count - 1]));
     }
     Ok(false)

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use trommel_engine::format::{DocMap, TermCursor, map_in_order};
+use trommel_engine::format::TermCursor;
 use trommel_engine::{Kind, SegmentView, Snapshot};
+use trommel_segment_format::{DocMap, map_in_order};
 
 use super::messages::{CiffHeader, DocRecord, PostingsList};
 use crate::threads::threads_or_cores;

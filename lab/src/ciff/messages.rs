@@ -1,8 +1,8 @@
 //! CIFF's three messages. The numbers of their fields are those of CommonIndexFileFormat.proto.
 
 use serde::{Deserialize, Serialize};
-use trommel_engine::format::write_delimited;
 use trommel_engine::{Analyzer, Field};
+use trommel_segment_format::write_delimited;
 
 use super::wire::{Fault, Value, bytes_key, number_key, read_field, write_double, write_number, write_text};
 

@@ -76,7 +76,8 @@ fn decode(lists: &[(FieldReader, TermInfo)], with_positions: bool, mut visit: im
         let list = field.postings(term)?;
         for block in 0..list.block_count() {
             positions.clear();
-            let count = list.read_all(block, &mut docs, &mut freqs, with_positions.then_some(&mut positions))?;
+            let count =
+                list.read_whole_block(block, &mut docs, &mut freqs, with_positions.then_some(&mut positions))?;
             visit([&docs[..count], &freqs[..count], &positions]);
         }
     }

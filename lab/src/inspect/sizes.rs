@@ -3,11 +3,14 @@
 use std::ops::AddAssign;
 
 use serde::Serialize;
-use trommel_engine::format::{FieldLayout, Segment};
+use trommel_engine::format::{FieldLayout, FieldReader, FieldSizes, Segment};
 use trommel_engine::{SegmentView, Snapshot};
+use trommel_segment_format::map_in_order;
 
 use crate::Result;
-use crate::threads::{in_batches, threads_or_cores};
+use crate::threads::threads_or_cores;
+
+const TERMS_IN_JOB: usize = 1 << 12;
 
 /// What one segment holds. Its parts add up to its file.
 #[derive(Clone, Debug, Serialize)]
@@ -102,14 +105,8 @@ pub fn inspect(snapshot: &Snapshot) -> Result<Vec<SegmentReport>> {
 }
 
 fn segment_report(view: &SegmentView, names: &[&str]) -> Result<SegmentReport> {
-    let (segment, mut fields) = (view.segment(), Vec::new());
-    let layouts: Vec<_> = segment.fields().collect();
-    in_batches(
-        threads_or_cores(0),
-        &layouts,
-        |layout| field_report(segment, layout, names),
-        |batch| fields.extend(batch),
-    )?;
+    let segment = view.segment();
+    let fields: Vec<_> = segment.fields().map(|layout| field_report(segment, layout, names)).collect::<Result<_>>()?;
     let stored_bytes = segment.stored_byte_len()?;
     let accounted = stored_bytes + fields.iter().map(|field| field.bytes.total()).sum::<u64>();
     Ok(SegmentReport {
@@ -130,22 +127,38 @@ pub(super) fn file_name(segment: &Segment) -> String {
 fn field_report(segment: &Segment, layout: &FieldLayout, names: &[&str]) -> Result<FieldReport> {
     let name = names.get(layout.number as usize).ok_or_else(|| segment.corrupt("directory"))?;
     let field = segment.field(layout.number);
-    let (sizes, mut terms) = (field.sizes()?, field.terms());
-    let (mut postings, mut positions) = (0, 0);
-    while terms.advance()? {
-        let list = terms.postings()?;
-        postings += u64::from(list.doc_freq());
-        positions += if list.has_positions() { list.total_freq() } else { 0 };
-    }
-    let bytes = FieldBytes {
-        dictionary: sizes.dictionary,
-        docs: sizes.postings.docs,
-        freqs: sizes.postings.freqs,
-        positions: sizes.postings.positions,
-        tables: sizes.postings.tables,
-        lengths: sizes.lengths,
-        column: sizes.column,
+    let FieldSizes { dictionary, lengths, column, .. } = field.sizes();
+    let mut report = FieldReport {
+        name: (*name).to_owned(),
+        codec: layout.codec.name().to_owned(),
+        bytes: FieldBytes { dictionary, lengths, column, ..FieldBytes::default() },
+        ..FieldReport::default()
     };
-    let (name, codec) = ((*name).to_owned(), layout.codec.name().to_owned());
-    Ok(FieldReport { name, codec, terms: field.term_count() as u64, postings, positions, bytes })
+    let jobs = field.term_count().div_ceil(TERMS_IN_JOB);
+    let add = |terms| {
+        report += &terms;
+        Ok(())
+    };
+    map_in_order(threads_or_cores(0), jobs, || (), |(), job| terms_report(field, job * TERMS_IN_JOB), add)?;
+    Ok(report)
+}
+
+/// The counts and the postings' bytes of one job's terms, from the ordinal `first` on.
+fn terms_report(field: FieldReader, first: usize) -> Result<FieldReport> {
+    let (mut report, mut terms) = (FieldReport::default(), field.terms());
+    for ordinal in first..first + TERMS_IN_JOB {
+        if !terms.seek_ordinal(ordinal)? {
+            break;
+        }
+        let list = terms.postings()?;
+        let sizes = list.sizes();
+        report.terms += 1;
+        report.postings += u64::from(list.doc_freq());
+        report.positions += if list.has_positions() { list.total_freq() } else { 0 };
+        report.bytes.docs += sizes.docs;
+        report.bytes.freqs += sizes.freqs;
+        report.bytes.positions += sizes.positions;
+        report.bytes.tables += sizes.tables;
+    }
+    Ok(report)
 }

@@ -95,7 +95,7 @@ fn lists<'s>(snapshot: &'s Snapshot, field: &str, term: &str) -> Result<Vec<(&'s
 
 fn read_block(segment: &SegmentView, list: &Postings, block: usize) -> Result<Vec<Posting>> {
     let (mut docs, mut freqs, mut positions) = ([0; BLOCK], [0; BLOCK], Vec::new());
-    let count = list.read_all(block, &mut docs, &mut freqs, Some(&mut positions))?;
+    let count = list.read_whole_block(block, &mut docs, &mut freqs, Some(&mut positions))?;
     let mut positions = &positions[..];
     let posting = |(&doc, freq): (&u32, u32)| Posting {
         doc: segment.base() + doc,

@@ -1,7 +1,8 @@
 //! The ids of the documents that a run found.
 
-use trommel_engine::format::{DocMap, DocSet, map_in_order};
+use trommel_engine::format::DocSet;
 use trommel_engine::{ScoredDoc, Snapshot};
+use trommel_segment_format::{DocMap, map_in_order};
 
 use crate::{Error, Result};
 

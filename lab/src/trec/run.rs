@@ -4,8 +4,8 @@ use std::fmt::Write as _;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use trommel_engine::format::map_in_order;
 use trommel_engine::{Query, ScoredDoc, Snapshot};
+use trommel_segment_format::map_in_order;
 
 use super::Topic;
 use super::ids::Ids;

@@ -1,15 +1,16 @@
 //! Walks a dictionary in term order.
 
+use super::block::{BLOCK_TERMS, TermBlock};
+use super::layout::{DictionaryLayout, Entry};
 use super::walk::{Automaton, Walk};
-use super::{BLOCK_TERMS, Block, DictionaryLayout, Entry};
 use crate::Result;
 use crate::container::Container;
 
 /// A place in a dictionary, at first before the first term.
-pub(crate) struct TermCursor<'a> {
+pub(crate) struct DictionaryCursor<'a> {
     file: &'a Container,
     layout: &'a DictionaryLayout,
-    block: Block<'a>,
+    block: TermBlock<'a>,
     block_number: usize,
     /// The ordinal of the term that `advance` moves to.
     next: usize,
@@ -17,9 +18,17 @@ pub(crate) struct TermCursor<'a> {
     walk: Option<Box<Walk<'a>>>,
 }
 
-impl<'a> TermCursor<'a> {
+impl<'a> DictionaryCursor<'a> {
     pub fn new(file: &'a Container, layout: &'a DictionaryLayout) -> Self {
-        Self { file, layout, block: Block::default(), block_number: usize::MAX, next: 0, term: Vec::new(), walk: None }
+        Self {
+            file,
+            layout,
+            block: TermBlock::default(),
+            block_number: usize::MAX,
+            next: 0,
+            term: Vec::new(),
+            walk: None,
+        }
     }
 
     #[inline]

@@ -5,7 +5,8 @@
 
 use hashbrown::HashMap;
 
-use super::{BLOCK_TERMS, Block, DictionaryLayout, SECTION, common_prefix};
+use super::block::{BLOCK_TERMS, TermBlock, common_prefix};
+use super::layout::{DictionaryLayout, SECTION};
 use crate::Result;
 use crate::container::Container;
 
@@ -25,7 +26,7 @@ pub trait Automaton {
 pub(super) struct Walk<'a> {
     file: &'a Container,
     layout: &'a DictionaryLayout,
-    block: Block<'a>,
+    block: TermBlock<'a>,
     /// The number of the block after this one, and the index in this one of the next term to read.
     next_block: usize,
     index: usize,
@@ -47,7 +48,7 @@ enum Stop {
 
 impl<'a> Walk<'a> {
     pub fn new(file: &'a Container, layout: &'a DictionaryLayout, automaton: &impl Automaton) -> Self {
-        let (block, path, states) = (Block::default(), [0; _], [automaton.start(); _]);
+        let (block, path, states) = (TermBlock::default(), [0; _], [automaton.start(); _]);
         Self { file, layout, block, next_block: 0, index: 0, path, states, depth: 0, live_bytes: HashMap::new() }
     }
 

@@ -1,6 +1,7 @@
 //! Writes a field's terms and their postings.
 
-use super::{BLOCK_TERMS, DictionaryLayout, common_prefix};
+use super::block::{BLOCK_TERMS, common_prefix};
+use super::layout::DictionaryLayout;
 use crate::Result;
 use crate::container::ContainerWriter;
 use crate::encoding::{pack, write_varint};

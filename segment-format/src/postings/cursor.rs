@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::bounds::Bounds;
-use super::list::List;
-use super::{FieldPostings, GROUP, gaps};
+use super::gaps::{self, GROUP};
+use super::list::{FieldPostings, List};
 use crate::Result;
 use crate::bits::Bits;
 use crate::codec::Codec;
@@ -79,6 +79,7 @@ impl<'a> Postings<'a> {
     }
 
     /// Runs this cursor's kernels on another instruction set, to compare them.
+    #[doc(hidden)]
     pub fn with_level(self, level: Level) -> Self {
         Self { level, ..self }
     }

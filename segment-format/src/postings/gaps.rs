@@ -3,11 +3,12 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
-use super::GROUP;
 use super::unpack::{has_shuffles, unpack};
 use crate::encoding::{pack, read_bits, width_of, window};
 use crate::lanes::{BLOCK, Block};
 
+/// Documents whose gaps share a width.
+pub const GROUP: usize = 16;
 const GROUPS: usize = BLOCK / GROUP;
 
 /// Appends `docs`, none of which is under `first`.

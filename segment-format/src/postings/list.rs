@@ -7,12 +7,25 @@ use fearless_simd::Simd;
 use super::bitmap::{self, Bitmap};
 use super::bounds::Bounds;
 use super::frequencies::Planes;
-use super::{FieldPostings, Header, RECORD_BYTES, Record, SECTION, custom, gaps};
+use super::header::{Header, RECORD_BYTES, Record};
+use super::{custom, gaps};
 use crate::codec::Codec;
+use crate::container::Container;
 use crate::encoding::Reader;
 use crate::lanes::{BLOCK, Block};
 use crate::simd::prefetch;
 use crate::{Error, Result};
+
+const SECTION: &str = "postings";
+
+/// What is needed to read any term of one field in one segment.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldPostings<'a> {
+    pub file: &'a Container,
+    pub codec: &'a Codec,
+    pub doc_count: u32,
+    pub has_positions: bool,
+}
 
 /// The parts of a term's bytes. All but the positions are verified.
 pub(super) struct List<'a> {

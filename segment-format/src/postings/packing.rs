@@ -1,11 +1,11 @@
-//! Integer encodings for codecs that plug in. Unpacking runs on the vector kernel of the default codec.
+//! Bit packing for codecs that plug in. Unpacking runs on the vector kernel of the default codec.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::unpack::unpack;
 use crate::codec::Malformed;
-use crate::encoding::{Reader, pack};
+use crate::encoding::pack;
 use crate::lanes::BLOCK;
 use crate::simd::simd_level;
 
@@ -53,13 +53,4 @@ fn unpack_block<S: Simd>(simd: S, bytes: &[u8], width: usize, mut values: &mut [
     if !values.is_empty() {
         values.copy_from_slice(&unpack(simd, &padded, bit, width).as_slice()[..values.len()]);
     }
-}
-
-/// Takes a number that [`write_varint`](crate::write_varint) wrote off the front of `bytes`.
-#[inline]
-pub fn read_varint(bytes: &mut &[u8]) -> Option<u64> {
-    let mut reader = Reader(bytes);
-    let value = reader.varint()?;
-    *bytes = reader.0;
-    Some(value)
 }

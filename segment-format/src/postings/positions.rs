@@ -6,9 +6,10 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::cursor::{Postings, Probes};
+use super::custom;
+use super::header::Record;
 use super::list::List;
 use super::unpack::{has_shuffles, unpack, unpack_onto};
-use super::{POSITIONS_SECTION, Record, custom};
 use crate::Result;
 use crate::codec::{BlockCodec, Codec};
 use crate::container::{PAGE, SLACK};
@@ -16,6 +17,7 @@ use crate::encoding::{pack, read_bits, width_of};
 use crate::lanes::{BLOCK, Block, Lanes, each_lane};
 use crate::simd::prefetch;
 
+const SECTION: &str = "positions";
 /// With more lanes of a block than this, it is faster to place all its documents than each of them.
 const FEW_LANES: u32 = 12;
 
@@ -102,6 +104,7 @@ impl PositionList<'_> {
 
     /// Whether the term is at `position`.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn contains<S: Simd>(&self, simd: S, position: u32) -> bool {
         let (mut start, mut count) = (0, self.count);
         while count > 16 {
@@ -128,7 +131,7 @@ impl List<'_> {
         if bytes.end > self.range.end {
             return Err(self.corrupt());
         }
-        self.field.file.verify(POSITIONS_SECTION, bytes.clone())?;
+        self.field.file.verify(SECTION, bytes.clone())?;
         Ok(bytes.start..bytes.end.next_multiple_of(PAGE).min(self.range.end))
     }
 
@@ -161,7 +164,7 @@ impl List<'_> {
     }
 
     fn positions_bytes(&self, block: usize) -> Result<&[u8]> {
-        self.field.file.read(POSITIONS_SECTION, self.positions_range(block))
+        self.field.file.read(SECTION, self.positions_range(block))
     }
 }
 
@@ -243,7 +246,7 @@ impl<'a> Postings<'a> {
 
     /// Decodes the whole of `block`, appending its positions if `positions` is given and the field keeps them, and
     /// gives its number of documents.
-    pub fn read_all(
+    pub fn read_whole_block(
         &self,
         block: usize,
         docs: &mut Block,

@@ -2,13 +2,13 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::bounds::Bounds;
 use super::cursor::Postings;
 use super::{bitmap, custom, gaps};
 use crate::codec::Codec;
 
 /// Bytes of postings, by what they hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PostingsSizes {
     /// Document numbers: gaps, or a bitmap with its ranks.
     pub docs: u64,
@@ -31,13 +31,12 @@ impl AddAssign for PostingsSizes {
 
 /// One block of a term's postings.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct BlockSummary {
     /// How many documents it has.
     pub doc_count: usize,
     /// The documents that it answers for.
     pub span: Range<u32>,
-    /// Its bounds. A list of one block keeps none.
-    pub bounds: Option<Bounds>,
     /// Its own bytes, which leave out the tables and any bitmap.
     pub sizes: PostingsSizes,
 }
@@ -62,7 +61,6 @@ impl Postings<'_> {
             BlockSummary {
                 doc_count,
                 span: self.block_span(block),
-                bounds: (self.block_count() > 1).then(|| self.block_bounds(block)),
                 sizes: PostingsSizes { docs: docs as u64, freqs: freqs as u64, positions, tables: 0 },
             }
         })

@@ -3,7 +3,8 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::bounds::{Bounds, Frontier};
-use super::{Record, bitmap, custom, frequencies, gaps};
+use super::header::Record;
+use super::{bitmap, custom, frequencies, gaps};
 use crate::codec::Codec;
 use crate::encoding::{pack, width_of, write_varint};
 use crate::lanes::BLOCK;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use super::finished::{OCCURRENCE_PADDING, Occurrences, Run, RunField};
 use super::term_table::TermTable;
-use super::{OCCURRENCE_PADDING, Occurrences, Run, RunField};
 use crate::encoding::width_of;
 use crate::pages::Pages;
 use crate::stored::StoredBlocks;

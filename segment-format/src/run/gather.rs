@@ -1,6 +1,6 @@
 //! Gathers one term's occurrences from run after run, and hands them to the encoder as postings.
 
-use super::{OCCURRENCE_PADDING as CHUNK, Occurrences, RunField};
+use super::finished::{OCCURRENCE_PADDING as CHUNK, Occurrences, RunField};
 use crate::postings::PostingsEncoder;
 use crate::simd::prefetch;
 

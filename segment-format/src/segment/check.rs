@@ -10,6 +10,7 @@ use crate::postings::{Bounds, Postings};
 
 impl Segment {
     /// Checks that the table of stored blocks leads every document to its block, wherever a search of it starts.
+    #[doc(hidden)]
     pub fn check_stored_table(&self) -> Result<()> {
         let mut docs = 0..0;
         for doc in 0..self.doc_count() {
@@ -26,6 +27,7 @@ impl Segment {
 
 impl FieldReader<'_> {
     /// Reads all of the field, and gives the first part that is damaged or contradicts another.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let outcome = self.check_terms().and_then(|sums| match self.content().is_text() {
             true => self.check_lengths(&sums),
@@ -64,7 +66,7 @@ impl FieldReader<'_> {
         let (mut total_freq, mut previous) = (0, None);
         for block in 0..postings.block_count() {
             positions.clear();
-            let count = postings.read_all(block, &mut docs, &mut freqs, Some(&mut positions))?;
+            let count = postings.read_whole_block(block, &mut docs, &mut freqs, Some(&mut positions))?;
             let (span, bounds) = (postings.block_span(block), [postings.bounds(), postings.block_bounds(block)]);
             let code_of = |&doc: &u32| codes.get(doc as usize).copied().unwrap_or(1);
             self.require(

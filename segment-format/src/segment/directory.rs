@@ -32,7 +32,7 @@ impl Content {
     }
 }
 
-/// How to write one field.
+/// How one field is written.
 #[derive(Clone, Debug)]
 pub struct FieldLayout {
     /// The field's number in the index.
@@ -59,6 +59,14 @@ pub(super) struct FieldEntry {
     pub dictionary: DictionaryLayout,
     pub lengths: LengthsLayout,
     pub column: ColumnLayout,
+}
+
+impl FieldEntry {
+    /// A field that no document has.
+    pub fn empty(layout: FieldLayout) -> Self {
+        let (statistics, dictionary, lengths, column) = Default::default();
+        Self { layout, statistics, dictionary, lengths, column }
+    }
 }
 
 #[derive(Debug)]

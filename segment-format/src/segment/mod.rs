@@ -3,11 +3,12 @@
 mod check;
 mod directory;
 mod reader;
+mod source_terms;
 mod sources;
 mod term_merge;
 mod writer;
 
 pub use directory::{Content, FieldLayout, FieldStatistics};
 pub use reader::{FieldReader, FieldSizes, Segment, TermCursor, TermInfo};
-pub use sources::{DocMap, RewriteStored, SegmentSource};
+pub use sources::{RewriteStored, SegmentSource};
 pub use writer::SegmentWriter;

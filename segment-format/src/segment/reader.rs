@@ -8,10 +8,10 @@ use super::directory::{Content, Directory, FieldEntry, FieldLayout, FieldStatist
 use crate::codec::{BlockCodec, Codec};
 use crate::column::Column;
 use crate::container::Container;
-use crate::dictionary::{self, Automaton, Entry};
+use crate::dictionary::{Automaton, DictionaryCursor, Entry};
 use crate::encoding::Reader;
 use crate::lengths::Lengths;
-use crate::postings::{FieldPostings, Header, Postings, PostingsSizes};
+use crate::postings::{FieldPostings, Header, Postings};
 use crate::simd::prefetch;
 use crate::storage::Storage;
 use crate::stored::StoredReader;
@@ -25,6 +25,7 @@ pub struct Segment {
 
 impl Segment {
     /// Opens the file `name`, which must have been written with `identity` and with the default codec or `codecs`.
+    #[doc(hidden)]
     pub fn open(storage: &dyn Storage, name: &str, identity: u64, codecs: &[Arc<dyn BlockCodec>]) -> Result<Self> {
         let file = Container::open(storage, name, identity)?;
         Ok(Self { directory: Directory::read(&file, codecs)?, file })
@@ -59,12 +60,8 @@ impl Segment {
     /// The field with this number. It is empty if no document has it.
     #[inline]
     pub fn field(&self, number: u32) -> FieldReader<'_> {
-        static ABSENT: LazyLock<FieldEntry> = LazyLock::new(|| FieldEntry {
-            layout: FieldLayout { number: u32::MAX, content: Content::Numbers, codec: Codec::Packed },
-            statistics: FieldStatistics::default(),
-            dictionary: Default::default(),
-            lengths: Default::default(),
-            column: Default::default(),
+        static ABSENT: LazyLock<FieldEntry> = LazyLock::new(|| {
+            FieldEntry::empty(FieldLayout { number: u32::MAX, content: Content::Numbers, codec: Codec::Packed })
         });
         let fields = &self.directory.fields;
         let entry = fields
@@ -74,6 +71,7 @@ impl Segment {
     }
 
     /// A reader of the stored documents.
+    #[doc(hidden)]
     pub fn stored(&self) -> StoredReader<'_> {
         StoredReader::new(&self.file, &self.directory.stored)
     }
@@ -84,6 +82,7 @@ impl Segment {
     }
 
     /// The error for a `section` whose bytes passed their checksum but make no sense.
+    #[doc(hidden)]
     pub fn corrupt(&self, section: &'static str) -> Error {
         self.file.corrupt(section, self.file.directory().start)
     }
@@ -106,13 +105,12 @@ pub struct TermInfo {
     postings: Range<usize>,
 }
 
-/// Bytes of one field, by what they hold.
+/// The bytes of a field outside its postings. [`Postings::sizes`] has those of each term.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct FieldSizes {
     /// The term dictionary.
     pub dictionary: u64,
-    /// The postings.
-    pub postings: PostingsSizes,
     /// Exact and one-byte lengths.
     pub lengths: u64,
     /// The column.
@@ -173,7 +171,7 @@ impl<'a> FieldReader<'a> {
 
     /// A cursor before the first term.
     pub fn terms(&self) -> TermCursor<'a> {
-        TermCursor { field: *self, cursor: dictionary::TermCursor::new(&self.segment.file, &self.entry.dictionary) }
+        TermCursor { field: *self, cursor: DictionaryCursor::new(&self.segment.file, &self.entry.dictionary) }
     }
 
     /// The exact lengths of a text field.
@@ -200,16 +198,12 @@ impl<'a> FieldReader<'a> {
         self.entry.column.last_value(&self.segment.file, doc)
     }
 
-    /// Where the field's bytes go. This reads the tables of every term.
-    pub fn sizes(&self) -> Result<FieldSizes> {
-        let (mut postings, mut terms) = (PostingsSizes::default(), self.terms());
-        while terms.advance()? {
-            postings += terms.postings()?.sizes();
-        }
+    /// Where the field's bytes go, but for its postings.
+    pub fn sizes(&self) -> FieldSizes {
         let FieldEntry { dictionary, lengths, column, .. } = self.entry;
         let [dictionary, lengths, column] =
             [dictionary.byte_len(), lengths.byte_len(), column.byte_len()].map(|size| size as u64);
-        Ok(FieldSizes { dictionary, postings, lengths, column })
+        FieldSizes { dictionary, lengths, column }
     }
 }
 
@@ -217,7 +211,7 @@ impl<'a> FieldReader<'a> {
 /// may it be asked about that term.
 pub struct TermCursor<'a> {
     field: FieldReader<'a>,
-    cursor: dictionary::TermCursor<'a>,
+    cursor: DictionaryCursor<'a>,
 }
 
 impl<'a> TermCursor<'a> {

@@ -1,6 +1,7 @@
 //! Merges the terms of all sources, a range of terms at a time, so that threads can share the work.
 
-use super::sources::{Source, Terms};
+use super::source_terms::Terms;
+use super::sources::Source;
 use crate::Result;
 use crate::postings::PostingsEncoder;
 use crate::run::Gatherer;
@@ -61,7 +62,7 @@ pub(super) fn encode_range(
 ) -> Result<EncodedTerms> {
     let mut cursors: Vec<Terms> = Vec::new();
     for source in sources {
-        cursors.extend(source.terms_from(field, first)?.filter(|terms| terms.term() >= first));
+        cursors.extend(Terms::starting_at(source, field, first)?.filter(|terms| terms.term() >= first));
     }
     let mut tournament = Tournament::new(&cursors);
     let (mut encoded, mut gatherer, mut term) = (EncodedTerms::default(), Gatherer::default(), Vec::new());

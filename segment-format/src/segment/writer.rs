@@ -4,11 +4,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::directory::{Content, Directory, FieldEntry, FieldLayout, FieldStatistics};
-use super::sources::{DocMap, RELEASE_BYTES, SegmentSource, Source};
+use super::sources::{RELEASE_BYTES, SegmentSource, Source};
 use super::term_merge::{encode_range, split_terms};
 use crate::column::{ColumnLayout, Visit};
 use crate::container::ContainerWriter;
 use crate::dictionary::{DictionaryLayout, DictionaryWriter};
+use crate::doc_map::DocMap;
 use crate::lengths::{LengthsLayout, length_code};
 use crate::parallel::map_in_order;
 use crate::postings::PostingsEncoder;
@@ -85,13 +86,7 @@ impl<'a> SegmentWriter<'a> {
         let values = |visit: Visit| {
             self.sources.iter().try_for_each(|source| source.visit_values(layout.number, is_text, visit))
         };
-        let mut entry = FieldEntry {
-            layout: layout.clone(),
-            statistics: FieldStatistics::default(),
-            dictionary: DictionaryLayout::default(),
-            lengths: LengthsLayout::default(),
-            column: ColumnLayout::default(),
-        };
+        let mut entry = FieldEntry::empty(layout.clone());
         if is_text {
             let mut codes = vec![0; doc_count as usize];
             values(&mut |doc, length| {

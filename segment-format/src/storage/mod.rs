@@ -25,7 +25,7 @@ pub trait Storage: Debug + Send + Sync {
     fn create(&self, name: &str) -> io::Result<Box<dyn StorageFile>>;
     /// A copy of a small file.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
-    /// A finished file's bytes, which stay readable after it is removed.
+    /// A finished file's bytes, which stay readable after it is removed. A scratch file is flushed first, and not synced.
     fn map(&self, name: &str) -> io::Result<FileBytes>;
     /// Gives a file the name `to` in one atomic step, replacing any file of that name.
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
@@ -47,11 +47,13 @@ pub trait StorageFile: Write + Send {
 
 impl dyn Storage + '_ {
     /// Turns the failure of a call on the file `name` into an error that names it.
+    #[doc(hidden)]
     pub fn failed<'a>(&'a self, action: &'static str, name: &'a str) -> impl Fn(io::Error) -> Error + 'a {
         move |cause| Error::Io { action, file: self.path(name), cause }
     }
 
     /// Writes and syncs a small new file.
+    #[doc(hidden)]
     pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let mut file = self.create(name).map_err(self.failed("create", name))?;
         file.write_all(bytes).map_err(self.failed("write", name))?;
