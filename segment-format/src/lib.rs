@@ -46,7 +46,7 @@ pub use encoding::{read_varint, write_delimited, write_varint};
 pub use error::{Error, Result};
 pub use lanes::{BLOCK, Block, Lanes, each_lane, first_lanes, flagged_lanes, lanes_end};
 pub use lengths::{Lengths, length_code, length_of_code};
-pub use parallel::map_in_order;
+pub use parallel::{in_batches, map_all, map_in_order, threads_or_cores};
 pub use postings::{
     BlockSummary, Bounds, PositionList, PositionLists, Postings, PostingsSizes, pack_bits, unpack_bits,
 };

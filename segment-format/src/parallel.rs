@@ -1,10 +1,42 @@
 //! Runs jobs on several threads and takes their results in order.
 
+use std::convert::Infallible;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 /// How many results a thread may be ahead of `consume`, which bounds the memory that they take.
 const AHEAD: usize = 2;
+
+/// `threads`, but at most one for each core, which is also what 0 means.
+pub fn threads_or_cores(threads: usize) -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    if threads == 0 { *CORES } else { threads.min(*CORES) }
+}
+
+/// What `work` makes of each item, in order. See [`threads_or_cores`] for `threads`.
+pub fn map_all<I: Sync, T: Send>(threads: usize, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    let mut results = Vec::with_capacity(items.len());
+    let Ok(()) = in_batches(threads, items, |item| Ok::<_, Infallible>(work(item)), |batch| results.extend(batch));
+    results
+}
+
+/// Does `work` on each item, and gives the results to `consume` in order, some at a time. See [`threads_or_cores`] for
+/// `threads`.
+pub fn in_batches<I: Sync, T: Send, E: Send>(
+    threads: usize,
+    items: &[I],
+    work: impl Fn(&I) -> Result<T, E> + Sync,
+    mut consume: impl FnMut(Vec<T>),
+) -> Result<(), E> {
+    let threads = threads_or_cores(threads);
+    let batches: Vec<_> = items.chunks((items.len() / threads / 32).clamp(1, 1024)).collect();
+    let consume = |results| {
+        consume(results);
+        Ok(())
+    };
+    map_in_order(threads, batches.len(), || (), |(), batch| batches[batch].iter().map(&work).collect(), consume)
+}
 
 /// Calls `work` for each job in `0..jobs`, with a state that `new_state` makes for each thread, and gives the results
 /// to `consume` in job order on the calling thread.
