@@ -157,6 +157,14 @@ fn a_faulty_file_names_its_place_and_adds_nothing() {
 }
 
 #[test]
+fn a_file_that_claims_two_billion_documents_is_refused_where_it_ends() {
+    let header = message(&[&[0x08, 1, 0x10, 1, 0x18, 0x80, 0xa8, 0xd6, 0xb9, 7]]);
+    let last_document = message(&[&[0x0a, 1, b'a', 0x10, 1, 0x22, 8, 0x08, 0xff, 0xa7, 0xd6, 0xb9, 7, 0x10, 1]]);
+    let error = import(&[header, last_document].concat()).unwrap_err().to_string();
+    assert!(error.starts_with("document record 1 of 2000000000"), "{error}");
+}
+
+#[test]
 fn a_cut_file_is_refused_and_a_changed_one_never_panics() {
     let file = sample().concat();
     for at in 0..file.len() {

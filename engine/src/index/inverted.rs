@@ -1,6 +1,6 @@
 //! Adds documents that another engine has analysed and inverted.
 
-use trommel_segment_format::{Run, RunBuilder, Spool, SpoolWriter, new_identity};
+use trommel_segment_format::{DocSet, Run, RunBuilder, Spool, SpoolWriter, new_identity};
 
 use super::draft::{Draft, Failure, Outcome};
 use super::files::{FileName, Files};
@@ -44,7 +44,13 @@ impl Writer {
         let scratch = Scratch { files, name: FileName::Temporary(identity) };
         let spool = SpoolWriter::create(&*files.storage, &scratch.name.text(), identity)?;
         let documents = Documents { schema, field: number, expected: doc_count, ..Documents::default() };
-        Ok(InvertedDocuments { writer: self, spool: Some(spool), has_terms: Vec::new(), documents, scratch })
+        Ok(InvertedDocuments {
+            writer: self,
+            spool: Some(spool),
+            has_terms: DocSet::empty(doc_count),
+            documents,
+            scratch,
+        })
     }
 }
 
@@ -56,8 +62,8 @@ pub struct InvertedDocuments<'w> {
     writer: &'w Writer,
     /// `None` after a failure to write.
     spool: Option<SpoolWriter<'w>>,
-    /// By document. It grows as postings come, since the count of documents may be false.
-    has_terms: Vec<bool>,
+    /// Its pages take no memory until they are written, so a false count of documents costs nothing.
+    has_terms: DocSet,
     documents: Documents,
     /// Last, so that the file is closed before it is removed.
     scratch: Scratch<'w>,
@@ -94,12 +100,13 @@ impl InvertedDocuments<'_> {
         if let Some(fault) = self.fault_of(docs, freqs) {
             return Err(Error::Invalid(format!("the term {term:?} {fault}")));
         }
-        let Some(&last) = docs.last() else { return Ok(()) };
+        if docs.is_empty() {
+            return Ok(());
+        }
         let mut spool = self.spool.take().ok_or_else(spool_failed)?;
         spool.add(term.as_bytes(), docs, freqs)?;
         self.spool = Some(spool);
-        self.has_terms.resize(self.has_terms.len().max(last as usize + 1), false);
-        docs.iter().for_each(|&doc| self.has_terms[doc as usize] = true);
+        docs.iter().for_each(|&doc| self.has_terms.insert(doc));
         Ok(())
     }
 
@@ -129,7 +136,7 @@ impl InvertedDocuments<'_> {
             return Err(Error::Invalid(format!("more documents were given than the {expected} that were announced")));
         }
         Error::check_limit("the length of a document", length as usize, i32::MAX as usize)?;
-        if length == 0 && self.has_terms.get(*count as usize) == Some(&true) {
+        if length == 0 && self.has_terms.contains(*count) {
             return Err(Error::Invalid(format!("document {count} has terms, but a length of 0")));
         }
         let document = id.into_iter().fold(Document::new(), Document::with_id);
