@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use trommel_engine::format::{BlockCodec, Codec};
 use trommel_engine::{IndexOptions, Query, ScoredDoc, Snapshot};
 
-use super::decoding::{Lists, repeat};
+use super::decoding::Sample;
 use super::report::CodecReport;
+use super::timing::repeat;
 use crate::{Error, FieldReport, Result, check_codec, inspect};
 
 /// What to compare, and on what.
@@ -48,20 +49,19 @@ pub fn compare_codecs(
     // A faulty query should not wait for the copy.
     answer(snapshot, options, &mut vec![Duration::MAX; options.queries.len()])?;
 
-    let folder = tempfile::tempdir()?;
-    let index = index_options(snapshot, &options.codecs).open_or_create(folder.path())?;
-    let writer = index.writer()?;
-    writer.absorb(snapshot)?;
-    writer.merge()?;
     let (mut reports, mut expected) = (Vec::new(), None);
     for codec in names {
+        let folder = tempfile::tempdir()?;
+        let index = index_options(snapshot, &options.codecs).open_or_create(folder.path())?;
+        let writer = index.writer()?;
         writer.recode(&fields, codec)?;
-        let (report, answers) = measure(&index.snapshot().with_scoring(snapshot.scoring())?, &fields, options)?;
+        writer.absorb(snapshot)?;
+        writer.commit()?;
+        let (report, answers) = measure(&index.snapshot().with_scoring(snapshot.scoring())?, codec, &fields, options)?;
         if *expected.get_or_insert_with(|| answers.clone()) != answers {
             let reason = "it gives other hits than the default codec on this index".to_owned();
             return Err(Error::Codec { codec: codec.to_owned(), reason });
         }
-        let report = CodecReport { codec: codec.to_owned(), ..report };
         progress(&report);
         reports.push(report);
     }
@@ -74,8 +74,11 @@ fn compared_fields<'s>(snapshot: &'s Snapshot, named: &[String]) -> Result<Vec<&
     if fields.is_empty() {
         fields.extend(schema.text_fields());
     }
-    let live = snapshot.live();
-    if !fields.iter().any(|field| live.terms(field.name()).is_ok_and(|mut terms| terms.next().is_some())) {
+    let (live, mut has_terms) = (snapshot.live(), false);
+    for field in &fields {
+        has_terms |= live.terms(field.name())?.next().transpose()?.is_some();
+    }
+    if !has_terms {
         return Err(Error::Invalid(
             "there are no postings to compare: no document has a term in the fields".to_owned(),
         ));
@@ -102,33 +105,33 @@ fn index_options(snapshot: &Snapshot, codecs: &[Arc<dyn BlockCodec>]) -> IndexOp
 /// Each query's hits, which no codec may change.
 type Answers = Vec<Vec<ScoredDoc>>;
 
-fn measure(copy: &Snapshot, fields: &[&str], options: &CompareOptions) -> Result<(CodecReport, Answers)> {
+fn measure(copy: &Snapshot, codec: &str, fields: &[&str], options: &CompareOptions) -> Result<(CodecReport, Answers)> {
     let (segments, mut total) = (inspect(copy)?, FieldReport::default());
     let reports = segments.iter().flat_map(|segment| &segment.fields);
     reports.filter(|field| fields.contains(&&*field.name)).for_each(|field| total += field);
     let bits = |bytes: u64, count: u64| 8.0 * bytes as f64 / count as f64;
 
-    let lists = Lists::all(copy, fields)?.long();
+    let sample = Sample::new(copy, fields)?;
     let (mut best, mut answers) = (vec![Duration::MAX; options.queries.len()], Vec::new());
     if !best.is_empty() {
         repeat(|| answer(copy, options, &mut best).map(|found| answers = found))?;
     }
     let report = CodecReport {
-        codec: String::new(),
+        codec: codec.to_owned(),
         postings_bytes: total.bytes.postings(),
         index_bytes: segments.iter().map(|segment| segment.bytes).sum(),
         bits_per_doc: bits(total.bytes.docs, total.postings),
         bits_per_freq: bits(total.bytes.freqs, total.postings),
         bits_per_position: (total.positions > 0).then(|| bits(total.bytes.positions, total.positions)),
-        postings_per_second: lists.speed(false)?,
-        positions_per_second: (total.positions > 0).then(|| lists.speed(true)).transpose()?,
+        postings_per_second: sample.speed(false)?,
+        positions_per_second: (total.positions > 0).then(|| sample.speed(true)).transpose()?,
         query_seconds: (!best.is_empty()).then(|| best.iter().sum::<Duration>().as_secs_f64() / best.len() as f64),
     };
     Ok((report, answers))
 }
 
 /// Runs each query once, and lowers its time in `best` if it was quicker.
-fn answer(snapshot: &Snapshot, options: &CompareOptions, best: &mut [Duration]) -> Result<Vec<Vec<ScoredDoc>>> {
+fn answer(snapshot: &Snapshot, options: &CompareOptions, best: &mut [Duration]) -> Result<Answers> {
     let timed = |((query, best), number): ((&Query, &mut Duration), usize)| {
         let start = Instant::now();
         let docs = snapshot.top_docs(query, options.k);

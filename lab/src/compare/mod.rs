@@ -4,6 +4,7 @@ mod chart;
 mod comparison;
 mod decoding;
 mod report;
+mod timing;
 
 pub use chart::comparison_svg;
 pub use comparison::{CompareOptions, compare_codecs};

@@ -19,6 +19,7 @@ pub struct CodecReport {
     /// The bits of a position, if the fields keep any.
     pub bits_per_position: Option<f64>,
     /// Documents with their frequencies decoded in a second, in the lists that fill a block (or all, if none does).
+    /// Of a large index, an even sample of them is timed.
     pub postings_per_second: f64,
     /// Positions decoded in a second in the same lists, counting the time for their documents and frequencies.
     pub positions_per_second: Option<f64>,
