@@ -31,13 +31,19 @@ fn every_form_of_queries_reads_alike() {
         "51\tlow tide\n7\tsalt & sea\n",
         "\u{feff}51\tlow tide\r\n\t\r\n\"7\"\tsalt & sea\r\n",
         "Query\tNote\tQuery ID\r\"low tide\"\t\t51\rsalt & sea\tx\t7",
+        "topic\tquery\n51\tlow tide\n7\tsalt & sea",
         CLASSIC,
+        "<!DOCTYPE topics><!-- <topic number='6'><query>old</query></topic> -->\n\
+         <topic number='51'><query>l&#111;w <em>t&#x69;de</em><!-- ebb --></query></topic>\n\
+         <topic number='7'><query><![CDATA[salt & sea]]></query></topic>",
         "<?xml version=\"1.0\"?><topics><topic number=\"51\"><query>low tide</query><question>why</question></topic>\n\
          <topic type='x' number='7'><query>salt &amp; sea</query></topic></topics>",
     ] {
         assert_eq!(read_topics(file.as_bytes(), &[]).unwrap(), [topic("51", "low tide"), topic("7", "salt & sea")]);
     }
     assert_eq!(read_topics(CLASSIC.as_bytes(), &["title", "desc"]).unwrap()[0].text, "low tide ebb < 2 m");
+    assert_eq!(read_topics(&b"q1\tID"[..], &[]).unwrap(), [topic("q1", "ID")]);
+    assert_eq!(read_query_texts(&b"id\nego"[..]).unwrap(), ["id", "ego"]);
     assert_eq!(read_query_texts(&b"low tide\n+salt\n"[..]).unwrap(), ["low tide", "+salt"]);
     assert_eq!(read_query_texts(&br#"{"query": "+salt", "tags": []}"#[..]).unwrap(), ["+salt"]);
 }
@@ -53,6 +59,9 @@ fn faulty_queries_are_refused_with_their_line() {
         (b"{\"_id\": \"1\", \"body\": \"a\"}", "line 1: there is no \"text\", only [\"_id\", \"body\"]"),
         (b"{\"_id\": \"1\", \"text\": null}", "line 1: \"text\" must be a string"),
         (b"<top><num>1<title>a</top>\n<top>\n<num>2<title>b", "line 2: this <top> is never closed"),
+        (b"1\ta\r2\tb\r\n3\t\xe9", "line 3: the text is not UTF-8"),
+        (b"<!--\n-->\n<top><num>1<title><![CDATA[a</top>", "line 3: this <![CDATA[ is never closed"),
+        (b"<top><num>1</top>\n<title>a", "line 1: there is no \"text\""),
         (b"Topics\t\nqid\tquery\n1\ta", "line 2: a heading must be the first line"),
         (b"[\n  {\"_id\": \"1\"}]", "line 1: this is a JSON array"),
         (b" \n", "the file holds no query"),
@@ -64,17 +73,17 @@ fn faulty_queries_are_refused_with_their_line() {
 
 #[test]
 fn every_form_of_judgments_reads_alike() {
-    let mut expected = Judgments::default();
-    expected.insert("1", "d1", 2);
-    expected.insert("q2", "d2", -1);
     for file in [
         "query-id\tcorpus-id\tscore\n1\td1\t2\nq2\td2\t-1\n",
         "1 0 d1 2\nq2  Q0  d2  -1\n1 0 d1 2",
         "1\t0\td1\t2\r\n\r\nq2\t0\td2\t-1\r\n",
         "1 0\td1\t2\nq2 0\td2\t-1\n",
+        "topic iteration docno rel\r1 0 d1 2.000e+00\rq2\u{a0}0 d2 -1",
         "label\tdocno\tqid\n2.0\t\"d1\"\t1\n-1.0\td2\tq2\n",
     ] {
-        assert_eq!(Judgments::read(file.as_bytes()).unwrap(), expected, "{file}");
+        let judgments = Judgments::read(file.as_bytes()).unwrap();
+        let grades = [("1", "d1"), ("q2", "d2"), ("1", "d2")].map(|(query, document)| judgments.grade(query, document));
+        assert_eq!((judgments.query_count(), grades), (2, [Some(2), Some(-1), None]), "{file}");
     }
 }
 
@@ -153,4 +162,10 @@ fn a_run_file_refuses_an_id_that_would_break_its_lines() {
     let mut file = Vec::new();
     assert!(run.write_trec("tag", &mut file).unwrap_err().to_string().contains("cannot hold \"a\\n1 Q0 b\""));
     assert!(file.is_empty());
+}
+
+#[test]
+fn a_run_file_that_does_not_fit_is_an_error_even_through_a_buffer() {
+    let run = Run::new(&index_of([("a", "x")]), &[topic("1", "x")], &RunOptions::default(), |_| {}).unwrap();
+    assert!(run.write_trec("tag", std::io::BufWriter::new(&mut [0; 4][..])).is_err());
 }

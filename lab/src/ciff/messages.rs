@@ -11,6 +11,7 @@ const DESCRIPTION_PREFIX: &str = "Trommel export ";
 
 /// What a CIFF file says that it holds.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct CiffHeader {
     /// The postings lists in the file, which may be only those of some queries.
     pub term_count: u32,

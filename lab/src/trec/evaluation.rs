@@ -5,6 +5,7 @@ use crate::{Error, Result};
 
 /// Measures of each query that was both run and judged.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// What was measured.
     pub measures: Vec<Measure>,
@@ -24,9 +25,8 @@ impl Evaluation {
             hits.clear();
             hits.extend(ranking.hits());
             hits.chunk_by_mut(|a, b| a.1 == b.1).for_each(|ties| ties.sort_unstable_by(|a, b| b.0.cmp(a.0)));
-            let ranked: Vec<_> = hits.iter().map(|&(id, _)| grades.get(id).copied()).collect();
-            let mut ideal: Vec<_> = grades.values().copied().collect();
-            ideal.sort_unstable_by(|a, b| b.cmp(a));
+            let ranked: Vec<_> = hits.iter().map(|&(id, _)| grades.get(id)).collect();
+            let ideal = grades.descending();
             let values = measures.iter().map(|measure| measure.of(&ranked, &ideal, least_relevant));
             queries.push((ranking.query().to_owned(), values.collect()));
         }

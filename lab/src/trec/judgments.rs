@@ -2,17 +2,18 @@
 
 use std::io::Read;
 
-use foldhash::HashMap;
+use hashbrown::HashMap;
 
-use super::lines::{QUERY_ID_NAMES, bare, content_lines, fault, find_heading, read_text};
+use super::grades::Grades;
+use super::lines::{QUERY_ID_NAMES, bare, content_lines, fault, find_heading, read_text, unquoted};
 use crate::{Error, Result};
 
 const DOCUMENT_NAMES: [&str; 5] = ["corpusid", "docid", "documentid", "docno", "pid"];
 const GRADE_NAMES: [&str; 6] = ["score", "relevance", "rel", "label", "grade", "judgment"];
 
 /// How relevant some documents are to each query. A document that is not judged is not relevant.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Judgments(HashMap<String, HashMap<String, i32>>);
+#[derive(Clone, Debug, Default)]
+pub struct Judgments(HashMap<String, Grades>);
 
 impl Judgments {
     /// Reads BEIR's form (query, document and grade, under a heading) or TREC's (query, iteration, document and grade).
@@ -20,14 +21,17 @@ impl Judgments {
         let (text, mut judgments) = (read_text(input)?, Self::default());
         // The number of cells in a line, and the places of the query, the document and the grade.
         let mut layout: Option<(usize, [usize; 3])> = None;
-        let mut has_heading = false;
+        let (mut cells, mut has_heading) = (Vec::new(), false);
         for (line, row) in content_lines(&text) {
-            let headings = cells(row, true);
-            if let Some(places) = heading_places(&headings) {
-                (layout, has_heading) = (Some((headings.len(), places)), true);
-                continue;
+            // A judgment nearly always ends in its grade, and then need not be tried as a heading.
+            if !row.ends_with(|last: char| last.is_ascii_digit()) || layout.is_none() {
+                split(row, true, &mut cells);
+                if let Some(places) = heading_places(&cells) {
+                    (layout, has_heading) = (Some((cells.len(), places)), true);
+                    continue;
+                }
             }
-            let cells = if has_heading { headings } else { cells(row, false) };
+            split(row, has_heading, &mut cells);
             let (count, places) = match (layout, cells.len()) {
                 (Some(layout), _) => layout,
                 (None, count @ (3 | 4)) => *layout.insert((count, [0, count - 2, count - 1])),
@@ -58,7 +62,12 @@ impl Judgments {
 
     /// Sets the grade of a document for a query, and gives the one that it had.
     pub fn insert(&mut self, query: &str, document: &str, grade: i32) -> Option<i32> {
-        self.0.entry(query.to_owned()).or_default().insert(document.to_owned(), grade)
+        self.0.entry_ref(query).or_default().insert(document, grade)
+    }
+
+    /// The grade of a document for a query, if it is judged.
+    pub fn grade(&self, query: &str, document: &str) -> Option<i32> {
+        self.grades(query)?.get(document)
     }
 
     /// Whether any document is judged for the query with this id.
@@ -71,18 +80,20 @@ impl Judgments {
         self.0.len()
     }
 
-    pub(super) fn grades(&self, query: &str) -> Option<&HashMap<String, i32>> {
+    pub(super) fn grades(&self, query: &str) -> Option<&Grades> {
         self.0.get(query)
     }
 }
 
 /// Under a heading, tabs part the cells, so that an id may hold a space. TREC's files have none, and mix tabs and spaces.
-fn cells(row: &str, has_heading: bool) -> Vec<&str> {
-    let row = row.trim_end();
-    if has_heading && row.contains('\t') {
-        row.split('\t').map(bare).collect()
+fn split<'t>(row: &'t str, has_heading: bool, cells: &mut Vec<&'t str>) {
+    cells.clear();
+    if has_heading && row.trim_end().contains('\t') {
+        cells.extend(row.trim_end().split('\t').map(bare));
+    } else if row.is_ascii() {
+        cells.extend(row.split_ascii_whitespace().map(unquoted));
     } else {
-        row.split_whitespace().map(bare).collect()
+        cells.extend(row.split_whitespace().map(unquoted));
     }
 }
 
@@ -95,8 +106,8 @@ fn heading_places(cells: &[&str]) -> Option<[usize; 3]> {
     Some([place(&QUERY_ID_NAMES)?, place(&DOCUMENT_NAMES)?, place(&GRADE_NAMES)?])
 }
 
-/// Data frames write whole numbers as `1.0`.
+/// Data frames and arrays write whole numbers as `1.0` or `1e+00`.
 fn grade_of(cell: &str) -> Option<i32> {
-    let (whole, fraction) = cell.split_once('.').unwrap_or((cell, ""));
-    whole.parse().ok().filter(|_| fraction.len() < 3 && fraction.bytes().all(|digit| digit == b'0'))
+    let whole = |number: f64| Some(number as i32).filter(|&grade| f64::from(grade) == number);
+    cell.parse().ok().or_else(|| whole(cell.parse().ok()?))
 }

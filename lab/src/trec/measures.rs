@@ -9,6 +9,7 @@ use crate::Error;
 ///
 /// It parses from and displays as `ndcg@10`, `map`, `mrr@10`, `recall@100` or `precision@10`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Measure {
     /// Normalised discounted cumulative gain, whose gain is the grade: trec_eval's `ndcg` and `ndcg_cut`.
     Ndcg(Option<usize>),

@@ -2,9 +2,11 @@
 
 mod entry;
 mod evaluation;
+mod grades;
 mod ids;
 mod judgments;
 mod lines;
+mod markup;
 mod measures;
 mod run;
 mod tagged;

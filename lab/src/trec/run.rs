@@ -136,7 +136,8 @@ impl Run {
             }
             Ok(lines)
         };
-        Ok(map_in_order(self.threads, batches.len(), || (), lines, |lines| out.write_all(lines.as_bytes()))?)
+        map_in_order(self.threads, batches.len(), || (), lines, |lines| out.write_all(lines.as_bytes()))?;
+        Ok(out.flush()?)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads files of queries.
 
-use std::collections::HashMap;
 use std::io::Read;
 
+use hashbrown::HashMap;
 use serde_json::{Map, Value};
 
 use super::entry::{Entry, TEXT_NAMES, text_places};
@@ -83,7 +83,9 @@ fn table_entries(text: &str, parts: &[&str]) -> Result<Vec<Entry>> {
     let mut lines = content_lines(text).peekable();
     let Some(&(first_line, first)) = lines.peek() else { return Ok(Vec::new()) };
     let headings = first.split('\t').map(bare);
-    let Some(id_place) = find_heading(headings.clone(), &QUERY_ID_NAMES) else {
+    // A first query may be the word "id", alone or after its number.
+    let may_be_heading = first.split_once('\t').is_some_and(|(cell, _)| !cell.contains(|c: char| c.is_ascii_digit()));
+    let Some(id_place) = find_heading(headings.clone(), &QUERY_ID_NAMES).filter(|_| may_be_heading) else {
         if !parts.is_empty() {
             return Err(fault(first_line, "the columns have no headings to choose the text by"));
         }
