@@ -152,24 +152,46 @@ impl Query {
     /// assert_eq!(query, Query::parse("+title:tide -(body:flood^2 road)")?);
     /// # Ok::<(), trommel_engine::Error>(())
     /// ```
-    pub fn rename_fields(mut self, rename: impl Fn(&str) -> String) -> Self {
+    pub fn rename_fields(self, rename: impl Fn(&str) -> String) -> Self {
+        self.edited(|node| match node {
+            Node::Leaf { field, test } => {
+                field.iter_mut().for_each(|name| *name = rename(name));
+                if let Test::LikeThis(like) = test {
+                    like.field = rename(&like.field);
+                }
+            }
+            Node::InFields(_, fields) => fields.iter_mut().for_each(|(name, _)| *name = rename(name)),
+            _ => {}
+        })
+    }
+
+    /// Passes each word, phrase, pattern or string that the query looks for in a named field through `respell`,
+    /// after the name of that field.
+    ///
+    /// ```
+    /// # use trommel_engine::Query;
+    /// let upper = |field: &str, text: &str| if field == "tag" { text.to_uppercase() } else { text.to_owned() };
+    /// let query = Query::parse("+tide -tag:(a b*) tag:[c TO d] body:e")?.respell_values(upper);
+    /// assert_eq!(query, Query::parse("+tide -tag:(A B*) tag:[C TO D] body:e")?);
+    /// # Ok::<(), trommel_engine::Error>(())
+    /// ```
+    pub fn respell_values(self, respell: impl Fn(&str, &str) -> String) -> Self {
+        self.edited(|node| {
+            if let Node::Leaf { field: Some(field), test } = node {
+                test.texts_mut().into_iter().for_each(|text| *text = respell(field, text));
+            }
+        })
+    }
+
+    fn edited(mut self, edit: impl Fn(&mut Node)) -> Self {
         let mut waiting = vec![&mut self];
         while let Some(query) = waiting.pop() {
+            edit(&mut query.node);
             match &mut query.node {
-                Node::All | Node::Nothing | Node::TooDeep | Node::Typed(_) => {}
-                Node::Leaf { field, test } => {
-                    field.iter_mut().for_each(|name| *name = rename(name));
-                    if let Test::LikeThis(like) = test {
-                        like.field = rename(&like.field);
-                    }
-                }
+                Node::All | Node::Nothing | Node::TooDeep | Node::Typed(_) | Node::Leaf { .. } => {}
                 Node::Boolean { clauses, .. } => waiting.extend(clauses.iter_mut().map(|(_, query)| query)),
                 Node::DisMax { queries, .. } => waiting.extend(queries),
-                Node::Boost(query, _) | Node::Constant(query, _) => waiting.push(query),
-                Node::InFields(query, fields) => {
-                    fields.iter_mut().for_each(|(name, _)| *name = rename(name));
-                    waiting.push(query);
-                }
+                Node::Boost(query, _) | Node::Constant(query, _) | Node::InFields(query, _) => waiting.push(query),
             }
         }
         self

@@ -188,6 +188,33 @@ pub(super) fn globs(pattern: &str) -> impl Iterator<Item = Glob> {
 }
 
 impl Test {
+    /// The strings that it looks for.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let values = match self {
+            Self::Word(text)
+            | Self::Prefix(text)
+            | Self::Phrase { text, .. }
+            | Self::PhrasePrefix(text)
+            | Self::AnyWord(text)
+            | Self::Term { term: text, .. }
+            | Self::Wildcard(text)
+            | Self::Regex(text)
+            | Self::Fuzzy(text, _) => return vec![text],
+            Self::LikeThis(like) => return vec![&mut like.text],
+            Self::Exists => Vec::new(),
+            Self::Equals(value) => vec![value],
+            Self::OneOf(values) => values.iter_mut().collect(),
+            Self::Range(lower, upper) => [lower, upper]
+                .into_iter()
+                .filter_map(|bound| match bound {
+                    Bound::Included(value) | Bound::Excluded(value) => Some(value),
+                    Bound::Unbounded => None,
+                })
+                .collect(),
+        };
+        values.into_iter().filter_map(|value| if let Value::Text(text) = value { Some(text) } else { None }).collect()
+    }
+
     /// The simplest test that a wildcard pattern stands for.
     pub fn wildcard(pattern: String) -> Self {
         let mut prefix = String::new();
