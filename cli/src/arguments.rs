@@ -1,11 +1,15 @@
 //! Arguments that several commands share.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, bail};
+use clap::builder::PossibleValuesParser;
 use console::measure_text_width;
+use trommel::format::Codec;
 use trommel::{Bm25, Error, Query, WriterOptions};
 
 use crate::exit::Usage;
@@ -65,6 +69,19 @@ impl FromStr for Boosted {
         let boost = boost.trim().parse().map_err(|_| "a boost is a number, as in title^2")?;
         Ok(Self { name: name.trim().to_owned(), boost })
     }
+}
+
+impl fmt::Display for Boosted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}^{}", self.name, self.boost)
+    }
+}
+
+/// Takes the name of any codec in this program.
+pub fn codec_names() -> PossibleValuesParser {
+    static OTHERS: LazyLock<Vec<String>> =
+        LazyLock::new(|| trommel::lab::codecs().iter().map(|codec| codec.name().to_owned()).collect());
+    PossibleValuesParser::new([Codec::DEFAULT_NAME].into_iter().chain(OTHERS.iter().map(String::as_str)))
 }
 
 /// Reads Lucene's syntax. A mistake is shown in its place.

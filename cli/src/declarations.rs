@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Result, bail};
 use trommel::{Analyzer, Field, Kind, Schema, Value};
 
+use crate::arguments::codec_names;
 use crate::exit::Usage;
 use crate::input::{ID, is_id};
 
@@ -52,8 +53,8 @@ pub struct Layout {
     /// Refuse fields that no flag declares, now and later
     #[arg(long)]
     strict: bool,
-    /// The encoding of new fields' postings; `trommel recode --help` lists them
-    #[arg(long, value_name = "NAME")]
+    /// The encoding of new fields' postings [default: packed]
+    #[arg(long, value_name = "NAME", value_parser = codec_names())]
     codec: Option<String>,
     /// Whether no text field needs phrase search.
     #[arg(skip)]

@@ -28,7 +28,7 @@ impl<'a> Ingest<'a> {
         options: &'a ReadOptions,
         wanted: &[&str],
     ) -> Result<Self> {
-        let mut expected = expected_by(before, declarations.label)?;
+        let mut expected = Expected::of_index(before, declarations.label)?;
         let named = declarations.names().chain(wanted.iter().copied());
         expected.fields.extend(named.map(|name| (name.to_owned(), declarations.kind_of(name))));
         Ok(Self { writer, declarations, options, reader: Reader::new(options, expected), declared: HashSet::default() })
@@ -86,19 +86,6 @@ impl<'a> Ingest<'a> {
         }
         Ok(())
     }
-}
-
-/// What an index says about the documents that are to join it, or to be compared with it.
-pub fn expected_by(snapshot: &Snapshot, label: &str) -> Result<Expected> {
-    let schema = snapshot.schema();
-    let mut labels = Vec::new();
-    if schema.field(label).is_ok_and(|field| field.kind() == Kind::Keyword && field.is_indexed()) {
-        for entry in snapshot.terms(label)? {
-            labels.extend(Some(entry?).filter(|entry| entry.live_doc_freq > 0).map(|entry| entry.term));
-        }
-    }
-    let fields = schema.fields().map(|field| (field.name().to_owned(), Some(field.kind()))).collect();
-    Ok(Expected { fields, label: label.to_owned(), labels, plain_lines: false })
 }
 
 /// Two ids need a flag, as does a field that took its kind from a number or truth value and then meets a string.

@@ -7,11 +7,10 @@ mod exit;
 mod ingest;
 mod input;
 mod interrupt;
-mod lab;
-mod names;
 mod open;
 mod output;
 mod source;
+mod spelling;
 mod undo;
 
 use std::process::ExitCode;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use trommel::{Error, Index, IndexOptions, Writer};
+use trommel::{Error, Index, IndexOptions, Snapshot, Writer};
 
 /// The options that every index is opened or created with.
 pub fn options() -> IndexOptions {
@@ -13,6 +13,11 @@ pub fn options() -> IndexOptions {
 /// Opens the index in the folder `path`.
 pub fn index(path: &Path) -> Result<Index> {
     Ok(options().open(path)?)
+}
+
+/// The latest commit of the index in the folder `path`.
+pub fn snapshot(path: &Path) -> Result<Snapshot> {
+    Ok(index(path)?.snapshot())
 }
 
 /// As [`index`], for a path that may just as well be a file or a folder of files.

@@ -9,14 +9,14 @@ use anyhow::{Result, bail, ensure};
 use trommel::classify::{Linear, Method, Settings, Statistics, TrainingSet};
 use trommel::{Field, IndexOptions, Kind, Schema, Snapshot};
 
-use crate::arguments::{Threads, fraction, parse_query};
+use crate::arguments::{Boosted, Threads, fraction, parse_query};
 use crate::declarations::{Declarations, Kinds, Layout};
 use crate::exit::Usage;
 use crate::ingest::Ingest;
 use crate::input::{LABEL, ReadOptions, name_of};
-use crate::names::{field_name, respelt_query};
 use crate::open;
 use crate::output::{self, Progress, listed, units};
+use crate::spelling::{field_name, respelt_query, respelt_value};
 
 const HEADING: &str = "Classifier";
 
@@ -30,7 +30,7 @@ pub struct SourceArgs {
     pub label: String,
     /// The fields to classify by, with boosts as in title^2 [default: all text fields]
     #[arg(long, value_name = "F,..", value_delimiter = ',', help_heading = HEADING)]
-    fields: Vec<String>,
+    fields: Vec<Boosted>,
     /// Learn only from the documents that match this
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true, help_heading = HEADING)]
     train_on: Option<String>,
@@ -99,8 +99,9 @@ impl SourceArgs {
         Ok(())
     }
 
-    /// `will_search` says that the caller has a query of its own to run on the documents.
-    pub fn open(&self, will_search: bool) -> Result<Source> {
+    /// Also spells `--positive` as the source does. `will_search` says that the caller has a query of its own to run
+    /// on the documents.
+    pub fn open(&mut self, will_search: bool) -> Result<Source> {
         let filter = self.train_on.as_deref().map(parse_query).transpose()?;
         let model = self.is_model().then(|| Linear::load(&self.path)).transpose()?;
         let index = open::index_if_any(&self.path)?;
@@ -119,12 +120,10 @@ impl SourceArgs {
             bail!(self.lacks_labels(&present));
         }
         schema.require_exact(&label, "a label")?;
-        let respelt = |field: &String| match field.rsplit_once('^') {
-            Some((name, boost)) => format!("{}^{boost}", field_name(schema, name)),
-            None => field_name(schema, field),
-        };
+        self.positive = self.positive.take().map(|positive| respelt_value(&snapshot, &label, &positive));
+        let respelt = |field: &Boosted| Boosted { name: field_name(schema, &field.name), ..*field }.to_string();
         let labelled = TrainingSet::new(&snapshot, &label, self.fields.iter().map(respelt))?;
-        let filter = filter.map(|filter| respelt_query(schema, filter));
+        let filter = filter.map(|filter| respelt_query(&snapshot, filter));
         let training = filter.into_iter().fold(labelled.clone(), TrainingSet::filter);
         Ok(Source { snapshot, labelled, training, model })
     }
@@ -156,7 +155,7 @@ impl SourceArgs {
         declarations.check()?;
         let index = IndexOptions::new().schema(declarations.schema()).in_memory()?;
         let writer = index.writer_with(self.threads.writer())?;
-        let wanted: Vec<&str> = self.fields.iter().filter_map(|field| field.split('^').next()).collect();
+        let wanted: Vec<&str> = self.fields.iter().map(|field| field.name.as_str()).collect();
         let mut ingest = Ingest::new(&writer, &index.refresh()?, &declarations, &self.reading, &wanted)?;
         let added = ingest.add(std::slice::from_ref(&self.path))?;
         ensure!(added > 0, "{} has no documents", name_of(&self.path));

@@ -12,8 +12,9 @@ use crate::interrupt::on_interrupt;
 use crate::open;
 use crate::output::Progress;
 
+const MANIFEST: &str = "trommel.manifest";
 /// The files of an empty index.
-const EMPTY_INDEX: [&str; 2] = ["trommel.lock", "trommel.manifest"];
+const EMPTY_INDEX: [&str; 2] = ["trommel.lock", MANIFEST];
 
 /// Runs `add` on the writer and the index so far, and commits. A new index starts with `first_schema`; `schema` joins
 /// an index only with the commit.
@@ -23,6 +24,7 @@ pub fn add_or_undo<T>(
     options: WriterOptions,
     add: impl FnOnce(&Writer, &Snapshot) -> Result<T>,
 ) -> Result<(Index, T)> {
+    discard_unfinished(path, &first_schema)?;
     let (had_folder, had_index) = (path.exists(), !matches!(open::options().open(path), Err(Error::NoIndex(_))));
     open::options().schema(first_schema).open_or_create(path)?;
     let files = FolderStorage::new(path).with_context(|| format!("cannot open {}", path.display()))?;
@@ -51,6 +53,26 @@ pub fn add_or_undo<T>(
     let _progress = Progress::spinner("Merging");
     open::commit_and_close(writer)?;
     Ok((index, added))
+}
+
+/// A first run that is killed leaves an index with nothing in it but how it keeps ids, which cannot change. It gives way
+/// to a run that keeps them otherwise.
+fn discard_unfinished(path: &Path, first_schema: &Schema) -> Result<()> {
+    let Some(index) = open::index_if_any(path)? else { return Ok(()) };
+    let is_in_the_way = |snapshot: Snapshot| {
+        let schema = snapshot.schema();
+        let is_bare = schema.fields().take(1).cloned().fold(Schema::new(), Schema::with) == *schema;
+        snapshot.max_doc() == 0 && is_bare && schema != first_schema
+    };
+    if is_in_the_way(index.refresh()?) {
+        // A writer keeps other runs out, and clears away the segments that were never committed.
+        let _writer = index.writer()?;
+        if is_in_the_way(index.refresh()?) {
+            let manifest = path.join(MANIFEST);
+            fs::remove_file(&manifest).with_context(|| format!("cannot remove {}", manifest.display()))?;
+        }
+    }
+    Ok(())
 }
 
 /// An index's folder, which knows what has been made in it since the last commit.

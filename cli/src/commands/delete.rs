@@ -9,7 +9,7 @@ use trommel::{Query, WriterOptions};
 
 use crate::arguments::parse_query;
 use crate::output::{self, units};
-use crate::{names, open};
+use crate::{open, spelling};
 
 /// Delete the documents that match a query
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let query = self.query.as_deref().map_or_else(|| Ok(Query::one_of("id", &self.id)), parse_query)?;
         let index = open::index(&self.index)?;
-        let query = names::respelt_query(index.refresh()?.schema(), query);
+        let query = spelling::respelt_query(&index.refresh()?, query);
         let (deleted, left) = if self.dry_run {
             let snapshot = index.refresh()?;
             let matches = snapshot.count(&query)?;

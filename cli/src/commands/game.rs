@@ -43,7 +43,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         match self.step {
             Step::Index { index: path, threads } => index(&path, &threads),
-            Step::Serve { index } => serve(&open::index(&index)?.refresh()?),
+            Step::Serve { index } => serve(&open::snapshot(&index)?),
         }
     }
 }

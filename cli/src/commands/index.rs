@@ -14,7 +14,7 @@ use crate::exit::Usage;
 use crate::ingest::Ingest;
 use crate::input::{LABEL, ReadOptions};
 use crate::output::{self, Progress, printable, units};
-use crate::{names, open, undo};
+use crate::{open, spelling, undo};
 
 /// Make an index of files, or add them to one
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ impl Args {
         }
         if let Some(index) = open::index_if_any(&self.index)? {
             let flagged = self.kinds.names_mut().chain(self.layout.names_mut()).chain(self.reading.names_mut());
-            names::respell(index.refresh()?.schema(), flagged.chain([&mut self.label]));
+            spelling::respell(index.refresh()?.schema(), flagged.chain([&mut self.label]));
         }
         let declarations = Declarations { kinds: &self.kinds, layout: &self.layout, label: &self.label };
         declarations.check()?;

@@ -1,19 +1,25 @@
-//! The commands. Each module has an `Args` that holds its arguments and runs it.
+//! The commands. Each command's module has an `Args` that holds its arguments and runs it.
 
 mod check;
 mod classify;
+mod compare;
 mod completions;
 mod delete;
 mod evaluate;
+mod export;
 mod game;
+mod import;
 mod index;
+mod inspect;
+mod lab_files;
 mod merge;
+mod recode;
+mod run;
 mod search;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::lab;
 use crate::output::HELP_STYLES;
 
 /// Index, search and classify files of text
@@ -27,12 +33,12 @@ pub enum Cli {
     Delete(delete::Args),
     Merge(merge::Args),
     Check(check::Args),
-    Run(lab::run::Args),
-    Inspect(lab::inspect::Args),
-    Recode(lab::recode::Args),
-    Compare(lab::compare::Args),
-    Export(lab::export::Args),
-    Import(lab::import::Args),
+    Run(run::Args),
+    Inspect(inspect::Args),
+    Recode(recode::Args),
+    Compare(compare::Args),
+    Export(export::Args),
+    Import(import::Args),
     Game(game::Args),
     Completions(completions::Args),
 }
@@ -40,12 +46,6 @@ pub enum Cli {
 impl Cli {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::Run(args) => args.run(),
-            Self::Inspect(args) => args.run(),
-            Self::Recode(args) => args.run(),
-            Self::Compare(args) => args.run(),
-            Self::Export(args) => args.run(),
-            Self::Import(args) => args.run(),
             Self::Index(args) => args.run(),
             Self::Search(args) => args.run(),
             Self::Classify(args) => args.run(),
@@ -53,6 +53,12 @@ impl Cli {
             Self::Delete(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Run(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Recode(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Export(args) => args.run(),
+            Self::Import(args) => args.run(),
             Self::Game(args) => args.run(),
             Self::Completions(args) => args.run(Self::command()),
         }

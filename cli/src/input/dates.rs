@@ -61,11 +61,15 @@ impl Dates {
             (None, date @ Some(_), None) => self.learn(DateOrder::MonthFirst, date),
             (Some(by_day), Some(by_month), None) if by_day == by_month => Some(by_day),
             (Some(by_day), Some(by_month), None) => {
-                bail!("{text:?} could be {by_day} or {by_month}; pass --dates day-first or --dates month-first")
+                bail!(
+                    "{text:?} could be {by_day} or {by_month}; pass --date-order day-first or --date-order month-first"
+                )
             }
             (_, _, Some(order)) => {
                 let first = if order == DateOrder::DayFirst { "day" } else { "month" };
-                bail!("{text:?} does not fit a field whose dates have the {first} first; --dates says which is first")
+                bail!(
+                    "{text:?} does not fit a field whose dates have the {first} first; --date-order says which is first"
+                )
             }
         })
     }

@@ -6,6 +6,7 @@ use trommel::{Document, Kind, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::dates::Dates;
+use super::expected::Expected;
 use super::keywords::{Labels, respell_keyword};
 use super::numbers::{Numbers, is_missing, respell_truth};
 use super::options::ReadOptions;
@@ -15,19 +16,6 @@ pub const ID: &str = "id";
 pub const LABEL: &str = "label";
 /// The field of files that have only text.
 pub const TEXT: &str = "text";
-
-/// What is known of the documents before they are read.
-#[derive(Default)]
-pub struct Expected {
-    /// Fields, with the kind of each where that is known. A name in another letter case stands for one of these.
-    pub fields: Vec<(String, Option<Kind>)>,
-    /// The field that holds labels.
-    pub label: String,
-    /// The labels so far.
-    pub labels: Vec<String>,
-    /// Whether a file that does not look like a table is a text on each line.
-    pub plain_lines: bool,
-}
 
 /// A field as the files have it: an index into [`Fields`].
 #[derive(Clone, Copy)]
@@ -93,6 +81,11 @@ impl Fields {
         let joined = self.options.join.iter().map(|join| join.name.as_str());
         let mut seen = foldhash::HashSet::default();
         self.targets.iter().map(|target| target.name.as_str()).chain(joined).filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// A label that may have been meant as none, once after it has first come.
+    pub fn take_doubtful_label(&mut self) -> Option<String> {
+        self.labels.doubtful.take()
     }
 
     /// Whether some field's values have to show how they are spelt.
@@ -221,7 +214,7 @@ impl Fields {
             Some(Kind::Keyword) => Treatment::Keyword,
             Some(kind @ (Kind::Integer | Kind::Float)) => Treatment::Number(Numbers::new(kind, self.options.decimal)),
             Some(Kind::Bool) => Treatment::Truth,
-            Some(Kind::Date) => Treatment::Date(Dates::new(self.options.dates)),
+            Some(Kind::Date) => Treatment::Date(Dates::new(self.options.date_order)),
         }
     }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
-use super::bytes::is_standard_input;
 use super::fields::Fields;
 use super::layout;
 use super::options::Format;
 use super::text::LABEL_PREFIX;
 use super::window::Window;
 use crate::open;
+use crate::output::is_standard_stream;
 
 pub struct File {
     pub path: PathBuf,
@@ -25,7 +25,7 @@ pub struct File {
 pub fn list(paths: &[PathBuf]) -> Result<Vec<File>> {
     let mut files = Vec::new();
     for path in paths {
-        let metadata = (!is_standard_input(path)).then(|| path.metadata()).transpose();
+        let metadata = (!is_standard_stream(path)).then(|| path.metadata()).transpose();
         match metadata.with_context(|| format!("cannot read {}", path.display()))? {
             Some(metadata) if metadata.is_dir() => list_folder(path, &mut files)?,
             metadata => {
@@ -43,7 +43,9 @@ fn list_folder(folder: &Path, files: &mut Vec<File>) -> Result<()> {
         entry.depth() == 0 || !(is_hidden(entry.path()) || is_index())
     };
     let whole_path = folder.canonicalize()?;
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+    // The paths of one folder's entries sort as their names do, and need not be taken apart.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    for entry in WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter().filter_entry(is_wanted) {
         let entry = match entry {
             // An editor's lock is a hidden link to nowhere.
             Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
@@ -72,7 +74,7 @@ impl File {
 
     /// The id of the document that is this whole file: its path.
     pub fn id(&self) -> Option<String> {
-        let as_given = || (!is_standard_input(&self.path)).then(|| self.path.display().to_string());
+        let as_given = || (!is_standard_stream(&self.path)).then(|| self.path.display().to_string());
         self.in_folder.as_ref().map(|steps| steps.join("/")).or_else(as_given)
     }
 
@@ -88,6 +90,9 @@ impl File {
         let start = window.unread().trim_ascii_start();
         Ok(match name.rsplit_once('.').map(|(_, extension)| extension) {
             Some("json" | "jsonl" | "ndjson") => Format::Json,
+            Some("csv" | "tsv") if start.starts_with(LABEL_PREFIX.as_bytes()) && looks_like_fasttext(start) => {
+                Format::Fasttext
+            }
             Some("csv") => Format::Csv,
             Some("tsv" | "tab") => Format::Tsv,
             _ if self.is_in_folder() => Format::Text,
@@ -118,5 +123,8 @@ fn looks_like_json(start: &[u8]) -> bool {
 
 fn looks_like_fasttext(start: &[u8]) -> bool {
     let first_line = start.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-    first_line.split(u8::is_ascii_whitespace).any(|word| word.starts_with(LABEL_PREFIX.as_bytes()))
+    // In `__label__a,some text` the label is a table's cell.
+    let is_label =
+        |word: &[u8]| word.starts_with(LABEL_PREFIX.as_bytes()) && !word.iter().any(|byte| b",;".contains(byte));
+    first_line.split(u8::is_ascii_whitespace).any(is_label)
 }

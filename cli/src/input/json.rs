@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 use trommel::Document;
 
 use super::fields::Fields;
+use super::json_tables::{TABLE_ADVICE, is_table, looks_like_wrapper};
 use super::records::{Record, Records};
 use super::window::Window;
 
@@ -28,8 +29,9 @@ pub struct Json {
     records: Option<String>,
     /// Whether the array that is being read is in such an object.
     is_wrapped: bool,
-    count: u64,
-    first_is_wrapper: bool,
+    has_started: bool,
+    /// Whether the file was one object, which seems to have the documents inside it.
+    is_one_wrapper: bool,
 }
 
 impl Json {
@@ -45,8 +47,8 @@ impl Json {
             line: 1,
             records,
             is_wrapped: false,
-            count: 0,
-            first_is_wrapper: false,
+            has_started: false,
+            is_one_wrapper: false,
         }
     }
 
@@ -85,6 +87,7 @@ impl Json {
                 (After::Bracket | After::Element | After::Comma, b']') => After::Whole,
                 (After::Element, _) => bail!("a comma or ] must follow each object of a JSON array"),
                 (After::Whole, _) => return self.take_object().map(Some),
+                (After::Bracket, b'[') => bail!("the rows are arrays, which name no fields; {TABLE_ADVICE}"),
                 (After::Bracket | After::Comma, _) => {
                     self.after = After::Element;
                     return self.take_object().map(Some);
@@ -92,6 +95,19 @@ impl Json {
             };
             self.window.take(1)?;
         }
+    }
+
+    /// An object that is all of a file may hold many documents.
+    fn check_if_alone(&mut self, first: &Document) -> Result<()> {
+        let line = self.line;
+        let is_alone = self.after == After::Whole && self.skip_space()?.is_none();
+        self.line = line;
+        ensure!(
+            !(is_alone && is_table(first)),
+            "the file is one object that holds a whole table; {TABLE_ADVICE}, or put [ ] around it if it is one document"
+        );
+        self.is_one_wrapper = is_alone && looks_like_wrapper(first);
+        Ok(())
     }
 
     /// From the brace or comma before a member of an object, moves to the array of documents and says so, or else
@@ -153,9 +169,9 @@ impl Json {
 impl Records for Json {
     fn next(&mut self, fields: &mut Fields) -> Result<Option<Record<'_>>> {
         let document = if self.by_line { self.next_line()? } else { self.next_object()? };
-        if let Some(document) = &document {
-            self.first_is_wrapper = self.count == 0 && self.records.is_none() && looks_like_wrapper(document);
-            self.count += 1;
+        if let Some(first) = document.as_ref().filter(|_| !self.has_started) {
+            self.has_started = true;
+            self.check_if_alone(first)?;
         }
         document.map(|document| fields.tidy(document).map(Record::from)).transpose()
     }
@@ -166,18 +182,15 @@ impl Records for Json {
 
     fn doubt(&self) -> Option<String> {
         let advice = "if its documents are in an array, name that array's key with --records";
-        self.first_is_wrapper.then(|| format!("line 1: the whole file was read as one document; {advice}"))
+        self.is_one_wrapper.then(|| format!("line 1: the whole file was read as one document; {advice}"))
     }
 }
 
-/// Whether it has no id, and is mostly nested values, as the answer of a web service is.
-fn looks_like_wrapper(document: &Document) -> bool {
-    let nested = document.iter().filter(|(name, _)| name.contains('.')).count();
-    document.id().is_none() && nested > 3 && 2 * nested > document.iter().len()
-}
-
 fn parse(json: &str) -> Result<Document> {
-    Document::from_json(json).map_err(|error| anyhow!(error.to_string().replace(" at line 1 column ", " at column ")))
+    Document::from_json(json).map_err(|refusal| match serde_json::from_str::<IgnoredAny>(json) {
+        Err(error) => anyhow!("not JSON from column {}: {}", error.column(), describe(&error, json.as_bytes())),
+        Ok(_) => anyhow!(refusal.to_string().replace(" at line 1 column ", " at column ")),
+    })
 }
 
 /// The parser counts lines and columns from the start of `json`, so the text itself shows the place.

@@ -18,12 +18,14 @@ pub struct Labels {
     policy: Option<SimilarLabels>,
     accepted: HashSet<String>,
     by_likeness: HashMap<String, String>,
+    /// A new label that is also what programs write for a missing value.
+    pub doubtful: Option<String>,
 }
 
 impl Labels {
     /// `known` are accepted as they are, however alike.
     pub fn new(known: impl IntoIterator<Item = String>, policy: Option<SimilarLabels>) -> Self {
-        let mut labels = Self { policy, accepted: HashSet::default(), by_likeness: HashMap::default() };
+        let mut labels = Self { policy, accepted: HashSet::default(), by_likeness: HashMap::default(), doubtful: None };
         known.into_iter().for_each(|label| labels.accept(label));
         labels
     }
@@ -39,7 +41,12 @@ impl Labels {
             return Ok(respelt);
         }
         match self.by_likeness.get(&likeness(label)) {
-            None => self.accept(label.to_owned()),
+            None => {
+                if ["NA", "#N/A", "NaN", "nan", "NULL", "null"].contains(&label) {
+                    self.doubtful = Some(label.to_owned());
+                }
+                self.accept(label.to_owned());
+            }
             Some(earlier) if self.policy.is_some() || earlier.nfc().eq(label.chars()) => {
                 return Ok(Some(earlier.clone()));
             }

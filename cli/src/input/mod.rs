@@ -6,9 +6,11 @@
 mod bytes;
 mod cells;
 mod dates;
+mod expected;
 mod fields;
 mod files;
 mod json;
+mod json_tables;
 mod keywords;
 mod layout;
 mod numbers;
@@ -18,10 +20,10 @@ mod records;
 mod table;
 mod text;
 mod window;
-mod zstd;
 
-pub use bytes::{is_standard_input, name_of, open, open_text};
-pub use fields::{Expected, ID, LABEL, TEXT, is_id, is_within};
+pub use bytes::{name_of, open, open_text};
+pub use expected::Expected;
+pub use fields::{ID, LABEL, TEXT, is_id, is_within};
 pub use options::{Format, ReadOptions, SimilarLabels};
 pub use reader::Reader;
 pub use records::Record;

@@ -76,11 +76,11 @@ fn plain_digits(text: &str, decimal: char, thousands: char) -> Option<String> {
     (well_grouped && all_digits).then(|| format!("{}{point}{}", groups.concat(), fraction.unwrap_or("")))
 }
 
-/// `true` or `false`, for the other words that mean them.
+/// `true` or `false`, for the other words that mean them, and those that Excel writes in other languages.
 pub fn respell_truth(text: &str) -> Option<String> {
-    let is_any = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let truth = is_any(["yes", "y", "t", "on"]);
-    (truth || is_any(["no", "n", "f", "off"])).then(|| truth.to_string())
+    let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let truth = is_any(&["yes", "y", "t", "on", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"]);
+    (truth || is_any(&["no", "n", "f", "off", "falsch", "faux", "falso", "onwaar"])).then(|| truth.to_string())
 }
 
 /// Whether a cell of a number, truth or date field says that it has no value.

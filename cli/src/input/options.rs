@@ -45,7 +45,7 @@ pub struct ReadOptions {
     pub short_rows: bool,
     /// What comes first in a date such as 01/02/2026
     #[arg(long, value_name = "ORDER")]
-    pub dates: Option<DateOrder>,
+    pub date_order: Option<DateOrder>,
     /// What marks the decimals in a number such as 1,234
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<DecimalMark>,

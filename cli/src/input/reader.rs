@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use trommel::Document;
 
 use super::bytes::{self, NotText, name_of};
-use super::fields::{Expected, Fields};
+use super::expected::Expected;
+use super::fields::Fields;
 use super::files::{self, File};
 use super::json::Json;
 use super::options::{Format, ReadOptions};
@@ -64,6 +65,9 @@ impl<'o> Reader<'o> {
                 None => name_of(&file.path),
             })?;
             doubts.extend(records.doubt().map(|doubt| format!("{}, {doubt}", name_of(&file.path))));
+            doubts.extend(self.fields.take_doubtful_label().map(|label| {
+                format!("{}: {label:?} was read as a label; if it stands for none, leave it empty", name_of(&file.path))
+            }));
         }
         drop(progress);
         doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| output::note(doubt));
@@ -82,6 +86,7 @@ impl<'o> Reader<'o> {
     fn open(&mut self, file: &File, progress: &Arc<Progress>) -> Result<Box<dyn Records + 'o>> {
         let options = self.options;
         let window = Window::new(bytes::open_text(&file.path, options.encoding, progress)?)?;
+        bytes::check_is_text(window.unread())?;
         let is_table = options.separator.is_some() || options.header_line.is_some() || !options.columns.is_empty();
         let format = match options.format.map_or_else(|| file.format(&window, &self.fields, self.plain_lines), Ok) {
             Err(_) | Ok(Format::Lines | Format::Fasttext) if is_table && options.format.is_none() => Format::Csv,

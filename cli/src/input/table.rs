@@ -1,6 +1,6 @@
 //! CSV and TSV.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use trommel::Document;
 
 use super::cells::Cells;
@@ -136,13 +136,12 @@ impl<'o> Table<'o> {
     fn unnamed_cell(&self, column: usize) -> anyhow::Error {
         let (cell, separator, header) = (column + 1, self.separator as char, self.header_line);
         if header == 0 {
-            return anyhow::anyhow!(
-                "cell {cell} has no name in --columns; put quotes around cells that hold {separator:?}"
-            );
+            return anyhow!("cell {cell} has no name in --columns; put quotes around cells that hold {separator:?}");
         }
-        anyhow::anyhow!(
+        anyhow!(
             "cell {cell} has no name in the header on line {header}; if that line is a title, give the header's \
-             line with --header-line N, and otherwise name the column or put quotes around cells that hold {separator:?}"
+             line with --header-line N, and otherwise name the column, which may be a first one of row \
+             names, or put quotes around cells that hold {separator:?}"
         )
     }
 }

@@ -80,7 +80,8 @@ impl Records for WholeFile {
     fn next(&mut self, fields: &mut Fields) -> Result<Option<Record<'_>>> {
         let Some(mut window) = self.window.take() else { return Ok(None) };
         while window.extend()? {}
-        let text = window.take(window.unread().len())?.trim().replace("\r\n", "\n").replace('\r', "\n");
+        let text = window.take(window.unread().len())?.trim();
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
         let id = self.id.take().map(|id| (fields.slot(ID), id));
         let label = self.label.take().map(|label| (fields.label_slot(), label));
         let mut document = Document::new();

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::streams::print;
+use super::streams::{is_standard_stream, print};
 use crate::interrupt::on_interrupt;
 
 /// Writes the file at `path` whole or not at all, so that a failure or Ctrl-C never leaves half of one. `-` is
 /// standard output.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if path == Path::new("-") {
+    if is_standard_stream(path) {
         return print(|out| write(out));
     }
     let cannot_write = || format!("cannot write {}", path.display());

@@ -13,6 +13,6 @@ pub use file::write_file;
 pub use help::{HELP_STYLES, examples};
 pub use json::json_line;
 pub use progress::Progress;
-pub use streams::{Out, is_terminal, note, print, width};
+pub use streams::{Out, is_standard_stream, is_terminal, note, print, width};
 pub use table::{Align, Table};
 pub use text::{listed, printable, printable_lines, shortened};

@@ -1,6 +1,7 @@
 //! Standard output and standard error.
 
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -22,6 +23,11 @@ pub fn print(write: impl FnOnce(&mut Out) -> Result<()>) -> Result<()> {
 pub fn note(message: &str) {
     // A note that cannot be shown is no reason to stop.
     let _ = writeln!(io::stderr(), "{} {}", style("note:").for_stderr().cyan().bold(), printable(message));
+}
+
+/// Whether `path` stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 /// Whether a person is reading standard output.

@@ -14,6 +14,13 @@ pub fn printable_lines(text: &str) -> Cow<'_, str> {
 
 /// As [`printable`], and no more than `width` columns wide.
 pub fn shortened(text: &str, width: usize) -> String {
+    // No character takes more columns than bytes, and ASCII takes just as many.
+    if text.len() <= width {
+        return printable(text).into_owned();
+    }
+    if width > 0 && text.as_bytes()[..=width].is_ascii() {
+        return format!("{}…", printable(&text[..width - 1]));
+    }
     // Most characters take a column, so the rest of a long text need not be looked at.
     let start = text.char_indices().nth(4 * width).map_or(text, |(end, _)| &text[..end]);
     console::truncate_str(&printable(start), width, "…").into_owned()
@@ -53,5 +60,11 @@ mod tests {
     fn control_characters_are_shown_and_not_obeyed() {
         assert_eq!(printable("a\x1B[2Jb\r\nc\u{9B}\u{202E}é"), "a␛[2Jb  c\u{FFFD}\u{FFFD}é");
         assert_eq!(printable_lines("a\n\tb\x07"), "a\n b␇");
+    }
+
+    #[test]
+    fn a_text_is_cut_by_columns() {
+        let cut = ["abcd", "abcde", "a\nc\x07e", "abcé", "abcéf", "漢字漢"].map(|text| shortened(text, 4));
+        assert_eq!(cut, ["abcd", "abc…", "a c…", "abcé", "abc…", "漢…"]);
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, each};
@@ -42,7 +41,10 @@ fn gzip(text: &str) -> Vec<u8> {
 }
 
 fn zstd(text: &str) -> Vec<u8> {
-    compress_to_vec(text.as_bytes(), CompressionLevel::Fastest)
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).unwrap();
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 #[test]
@@ -106,10 +108,10 @@ fn compressed_files_are_read_to_their_last_part() {
     assert_eq!(read("t.csv.gz", [gzip(first), gzip(second)].concat(), ""), clean());
     assert_eq!(read("t.csv.zst", [zstd(first), zstd(second)].concat(), ""), clean());
     for (name, whole) in [("t.jsonl.gz", gzip(JSON_LINES)), ("t.jsonl.zst", zstd(JSON_LINES))] {
-        refused(name, &whole[..whole.len() - 9], "", &[]);
+        refused(name, &whole[..whole.len() - 9], "", &["cannot decompress"]);
         let mut changed = whole.clone();
         changed[whole.len() - 1] ^= 1;
-        refused(name, changed, "", &[]);
+        refused(name, changed, "", &["cannot decompress"]);
     }
 }
 
@@ -126,7 +128,10 @@ fn standard_input_is_told_by_its_contents() {
 fn fasttext_lines_may_have_several_labels() {
     let lines = "__label__a __label__b one two\n\nthree x__label__y __label__c\n";
     let wanted = json!([{"label": ["a", "b"], "text": "one two"}, {"label": "c", "text": "three x__label__y"}]);
-    assert_eq!(read("t.train", lines, ""), wanted);
+    for name in ["t.train", "t.csv", "t.tsv"] {
+        assert_eq!(read(name, lines, ""), wanted);
+    }
+    refused("t.txt", "__label__a,one two\n__label__b,three\n__label__a,four\n", "", &["--columns"]);
 }
 
 #[test]
@@ -139,7 +144,7 @@ fn sub_folders_are_labels() {
     #[cfg(unix)]
     std::os::unix::fs::symlink("nowhere", scratch.path("mail/.#lock")).unwrap();
     assert!(scratch.notes("index mail/inside.idx mail").contains("left out 1 binary file"));
-    scratch.ok("index idx mail");
+    assert!(scratch.notes("index idx mail --encoding windows-1252").contains("left out 1 binary file"));
     let wanted = json!([
         {"id": "mail/ham/old/2", "label": "ham", "text": "Lunch?"},
         {"id": "3", "contents": "x"},
@@ -161,7 +166,7 @@ fn fields_can_be_joined_ignored_and_made_the_id() {
 fn dates_numbers_and_truth_values_may_be_spelt_in_common_ways() {
     let flags = "--date day --float price --integer count --bool paid";
     let wanted = json!([{"day": "2026-01-31", "price": -1234.5, "count": 1200, "paid": true}, {"paid": false}]);
-    assert_eq!(read("t.csv", "day;price;count;paid\n31.01.2026;-1.234,5;1 200;Yes\nNaT;n/a;;no\n", flags), wanted);
+    assert_eq!(read("t.csv", "day;price;count;paid\n31.01.2026;-1.234,5;1 200;Yes\nNaT;n/a;;FALSCH\n", flags), wanted);
     let settled_later =
         read("t.csv", "day,price\n01/02/2026,1\n31/01/2026,\"1,234\"\n,0.5\n", "--date day --float price");
     assert_eq!((&settled_later[0]["day"], &settled_later[1]["price"]), (&json!("2026-02-01"), &json!(1234)));
@@ -186,7 +191,7 @@ fn what_is_ambiguous_is_refused_with_the_flag_that_settles_it() {
         assert_eq!(read("t.csv", &contents, flag), clean());
     }
     let cases = [
-        ("day\n01/02/2026\n", "--date day", "line 2", "--dates month-first", json!([{"day": "2026-01-02"}])),
+        ("day\n01/02/2026\n", "--date day", "line 2", "--date-order month-first", json!([{"day": "2026-01-02"}])),
         ("a,b\nx,\"1,234\"\n", "--float b", "line 2", "--decimal comma", json!([{"a": "x", "b": 1.234}])),
         ("label\nA\ra\n", "", "line 3", "--similar-labels merge", json!([{"label": "A"}, {"label": "A"}])),
         ("label\nA\na\n", "", "line 3", "--similar-labels keep", json!([{"label": "A"}, {"label": "a"}])),
@@ -209,6 +214,7 @@ fn a_row_of_totals_is_pointed_out() {
 #[test]
 fn bad_records_are_refused_with_their_line() {
     refused("t.jsonl", "{\"a\": 1}\n\n{\"a\": }\n", "", &["line 3", "column 7"]);
+    refused("t.jsonl", "{\"a\": 1}\n{\"a\": NaN}\n", "", &["line 2", "NaN"]);
     refused("t.jsonl", "{\"zip\": 1}\n{\"zip\": \"AB1\"}\n", "", &["line 2", "--keyword zip"]);
     refused("t.json", "[\n{\"a\": 1},\n{\"a\":\n?}]", "", &["line 4", "not JSON"]);
     refused("t.json", "[{\"a\": 1},", "", &["ends inside"]);
@@ -232,8 +238,52 @@ fn documents_may_be_in_an_array_under_a_key() {
 }
 
 #[test]
+fn a_table_in_one_json_object_is_not_taken_for_a_document() {
+    let tables = [
+        r#"{"label":{"0":"a","1":null},"text":{"0":null,"1":"y"}}"#,
+        "{\n\"label\":{\"T-1\":\"a\",\"T-2\":\"b\"},\n\"text\":{\"T-1\":\"x\",\"T-2\":null}\n}\n",
+        r#"{"0":{"id":1,"text":"x"},"1":{"id":2,"text":"y"}}"#,
+        r#"{"columns":["id","text"],"index":[0],"data":[[1,"x"]]}"#,
+        r#"{"id":[1,2],"text":["x","y"]}"#,
+        r#"[[1,"x"],[2,"y"]]"#,
+    ];
+    for table in tables {
+        refused("t.json", table, "", &["line 1", "orient=\"records\""]);
+    }
+    let pair = json!({"tags": ["a", "b"], "words": ["x", "y"]});
+    assert_eq!(read("t.json", format!("[{pair}]"), ""), json!([pair]));
+    assert_eq!(read("t.json", format!("{pair}\n{pair}\n"), ""), json!([pair, pair]));
+    let one = json!({"author": {"name": "x"}, "post": {"text": "y"}});
+    assert_eq!(read("t.json", one.to_string(), ""), json!([one]));
+}
+
+#[test]
+fn a_label_that_may_stand_for_none_is_pointed_out() {
+    let scratch = Scratch::with("t.csv", "label,text\nEU,a\nNA,b\n");
+    assert!(scratch.notes("index idx t.csv").contains("t.csv: \"NA\" was read as a label"));
+    assert_eq!(scratch.notes("index idx t.csv"), "");
+}
+
+#[test]
+fn a_keyword_may_be_typed_with_decomposed_accents() {
+    let typed = "cafe\u{301}";
+    let scratch = Scratch::with("t.csv", format!("id,label,text\n{typed},{typed},cup\n2,tea,cup\n3,café,mug\n"));
+    scratch.ok("index idx t.csv");
+    let total = |flags: &str| scratch.json(&format!("search idx {}", flags.replace('%', typed)))["total"].clone();
+    assert_eq!(["label:%", "label:%*", "'*:* -label:%'", "id:%"].map(total), [2, 2, 1, 1]);
+    assert_eq!(["cup --filter label:%", "cup --within Label:%", "cup --select label=%"].map(total), [1, 1, 1]);
+    assert_eq!(scratch.json(&format!("classify idx cup --train-on -label:{typed}"))["label"], "tea");
+    assert_eq!(scratch.json(&format!("classify idx mug --with perceptron --positive {typed}"))["label"], "café");
+
+    let writer = trommel::Index::open(scratch.path("idx")).unwrap().writer().unwrap();
+    writer.add("4", [("label", typed)]).unwrap();
+    writer.commit().unwrap();
+    assert_eq!(each(&scratch.json(&format!("search idx label:{typed}"))["hits"], "id"), json!(["4"]));
+}
+
+#[test]
 fn a_flag_for_one_file_does_not_spoil_a_clean_one() {
-    assert_eq!(read("t.csv", CLEAN, "--encoding windows-1252"), clean());
+    assert_eq!(read("t.csv", format!("\u{FEFF}{CLEAN}"), "--encoding windows-1252"), clean());
     assert_eq!(read("t.csv", CLEAN, "--columns id,label,text"), clean());
 }
 
@@ -261,7 +311,7 @@ fn a_heading_names_its_field_in_any_case_in_every_command() {
     assert_eq!(scratch.json("evaluate idx --label Team --test t.csv")["accuracy"], 1.0);
     scratch.write("q.tsv", "1\tred\n");
     scratch.ok("run idx --queries q.tsv --fields Body");
-    scratch.ok("inspect idx --terms --field Body");
+    scratch.ok("inspect idx --terms --fields Body");
     scratch.ok("export idx body.ciff --field Body");
     scratch.ok("recode idx --codec vbyte --fields Body");
     assert_eq!(scratch.json("delete idx Team:a")["deleted"], 2);

@@ -48,6 +48,22 @@ fn a_killed_run_leaves_the_index_as_it_was() {
 }
 
 #[test]
+fn a_killed_first_run_binds_the_next_to_no_declaration() {
+    let lines: String = (0..40_000).map(|number| format!("{{\"id\": {number}, \"text\": \"w{number}\"}}\n")).collect();
+    for (killed, next, total) in [("--stored-only id", "", 9), ("", "--stored-only id", 18)] {
+        let scratch = Scratch::with("t.csv", TICKETS);
+        let arguments = format!("index idx - --memory 1 --strict --keyword text --analyzer german {killed}");
+        let mut child = scratch.command(&arguments).spawn().unwrap();
+        child.stdin.as_ref().unwrap().write_all(lines.as_bytes()).unwrap();
+        scratch.fails(&format!("index idx t.csv {next}"), 1, &["another writer"]);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(scratch.json(&format!("index idx t.csv t.csv --analyzer english {next}"))["total"], total);
+        assert_eq!(scratch.json("search idx crashing")["total"], total / 9);
+    }
+}
+
+#[test]
 fn a_failed_first_run_leaves_no_index() {
     let scratch = Scratch::with("notes/a.txt", "words");
     let before = scratch.list("notes");
@@ -119,7 +135,7 @@ fn slips_in_the_arguments_are_pointed_out() {
     }
     scratch.ok("index ahead t.csv --text text,text2");
     scratch.fails("index idx t.csv --keyword a --date a", 2, &["--keyword and --date"]);
-    scratch.fails("index idx t.csv --codec none", 1, &["none", "packed"]);
+    scratch.fails("index idx t.csv --codec none", 2, &["none", "packed"]);
     scratch.fails("index t.csv idx", 2, &["t.csv is a file"]);
     for arguments in ["classify t.csv a --threshold 60", "evaluate t.csv --split 20", "evaluate t.csv --folds 1"] {
         scratch.fails(arguments, 2, &["invalid value"]);

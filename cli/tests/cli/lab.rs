@@ -49,7 +49,7 @@ fn inspect_shows_deleted_documents_and_their_terms_in_any_codec() {
     let hits = scratch.json("search idx parcel");
     scratch.ok("recode idx --codec interpolative --fields text");
     assert_eq!(scratch.json("search idx parcel")["hits"], hits["hits"]);
-    scratch.fails("recode idx --codec zip", 1, &["zip", "elias-fano"]);
+    scratch.fails("recode idx --codec zip", 2, &["zip", "elias-fano"]);
 
     let segment = &scratch.json("inspect idx")["segments"][0];
     assert_eq!([&segment["live_docs"], &segment["deleted_docs"]], [8, 1]);
@@ -68,7 +68,7 @@ fn compare_reports_and_draws_the_chosen_codecs() {
     assert_eq!(each(&report["codecs"], "codec"), json!(["packed", "vbyte"]));
     assert_eq!(report["codecs"][1]["bits_per_doc"], 8.0);
     assert!(scratch.read("chart.svg").contains(">vbyte</text>"));
-    scratch.fails("compare idx --codecs zip", 1, &["zip", "pfor"]);
+    scratch.fails("compare idx --codecs zip", 2, &["zip", "pfor"]);
 }
 
 #[test]

@@ -47,7 +47,8 @@ fn a_closed_pipe_ends_the_run_quietly() {
 fn every_command_has_help_with_examples_and_completions() {
     let scratch = Scratch::new();
     let script = scratch.ok("completions bash");
-    for command in ["index", "search", "delete", "merge", "classify", "evaluate", "game"] {
+    let commands = "index search classify evaluate delete merge check run inspect recode compare export import game";
+    for command in commands.split(' ') {
         assert!(scratch.ok(&format!("{command} --help")).contains(&format!("Examples:\n  trommel {command}")));
         assert!(script.contains(command));
     }

@@ -13,8 +13,8 @@ use super::listing::Listing;
 use super::rows::Rows;
 use crate::arguments::check_not_read;
 use crate::exit::Usage;
-use crate::input::{Format, ReadOptions, SimilarLabels, is_standard_input};
-use crate::output::{self, Progress, units};
+use crate::input::{Format, ReadOptions, SimilarLabels};
+use crate::output::{self, Progress, is_standard_stream, units};
 use crate::source::{Source, SourceArgs};
 
 const LABELS_SHOWN: usize = 3;
@@ -65,7 +65,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         self.check()?;
         let Source { snapshot, training, model, .. } = self.source.open(false)?;
         let classifier = self.classifier(&training, model)?;
@@ -79,7 +79,7 @@ impl Args {
             Box::new(JsonLines)
         } else if self.csv || self.output.is_some() {
             let separator = if extension == "tsv" { b'\t' } else { b',' };
-            Box::new(Rows::new(separator, is_standard_input(path) && output::is_terminal()))
+            Box::new(Rows::new(separator, is_standard_stream(path) && output::is_terminal()))
         } else {
             let in_paragraphs = self.input.is_none() || self.explain;
             let labels = self.top.map(NonZeroUsize::get).or(in_paragraphs.then_some(LABELS_SHOWN));
@@ -112,7 +112,7 @@ impl Args {
         if self.save.is_some() && self.with != Method::Linear {
             bail!(Usage(format!("only the linear classifier can be saved; {} answers from an index", self.with)));
         }
-        if self.input.as_deref().is_some_and(is_standard_input) && is_standard_input(&self.source.path) {
+        if self.input.as_deref().is_some_and(is_standard_stream) && is_standard_stream(&self.source.path) {
             bail!(Usage("standard input cannot be both the source and --input".to_owned()));
         }
         // A table may be given its answers in place, since its rows are written back.

@@ -2,6 +2,7 @@
 
 mod args;
 mod figures;
+mod protocol;
 mod trial;
 
 pub use args::Args;

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use jiff::SignedDuration;
-use trommel::{Cursor, Facet, Highlight, Interval, Kind, Query, Schema, Search, Sort, Typed};
+use trommel::{Cursor, Facet, Highlight, Interval, Kind, Query, Schema, Search, Snapshot, Sort, Typed};
 
 use super::json;
 use super::page::Page;
 use crate::arguments::{Boosted, Scoring, parse_query};
-use crate::names::{field_name, respell, respelt_query};
+use crate::spelling::{field_name, respell, respelt_query, respelt_value};
 use crate::{open, output};
 
 /// Search an index
@@ -87,8 +87,8 @@ pub struct Args {
     #[arg(long, value_name = "F=VALUE", value_parser = selection, help_heading = "All matches")]
     select: Vec<(String, String)>,
     /// The count, minimum, maximum, sum and mean of these fields
-    #[arg(long, value_name = "F,..", value_delimiter = ',', visible_alias = "stats", help_heading = "All matches")]
-    statistics: Vec<String>,
+    #[arg(long, value_name = "F,..", value_delimiter = ',', help_heading = "All matches")]
+    stats: Vec<String>,
     /// Count the matches by interval: a number, a time such as 6h, or day, week, month or year
     #[arg(long, value_name = "F=INTERVAL", value_parser = histogram, help_heading = "All matches")]
     histogram: Vec<(String, Interval)>,
@@ -99,17 +99,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
-        let mut snapshot = open::index(&self.index)?.refresh()?;
-        self.respell_fields(snapshot.schema())?;
+        let mut snapshot = open::snapshot(&self.index)?;
+        self.respell_flags(&snapshot)?;
         let started = Instant::now();
         if let Some(deadline) = self.time_limit.and_then(|limit| started.checked_add(limit)) {
             snapshot = snapshot.with_deadline(deadline);
         }
         for within in &self.within {
-            snapshot = snapshot.within(&respelt_query(snapshot.schema(), parse_query(within)?))?;
+            snapshot = snapshot.within(&respelt_query(&snapshot, parse_query(within)?))?;
         }
         let shown = self.shown_fields(snapshot.schema())?;
-        let results = snapshot.find(&self.search(snapshot.schema(), &shown)?)?;
+        let results = snapshot.find(&self.search(&snapshot, &shown)?)?;
         let elapsed = started.elapsed();
         output::print(|out| {
             if self.json {
@@ -120,12 +120,13 @@ impl Args {
         })
     }
 
-    fn respell_fields(&mut self, schema: &Schema) -> Result<()> {
-        respell(
-            schema,
-            [&mut self.show, &mut self.snippet, &mut self.facet, &mut self.statistics].into_iter().flatten(),
-        );
-        respell(schema, self.select.iter_mut().map(|(field, _)| field));
+    fn respell_flags(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let schema = snapshot.schema();
+        respell(schema, [&mut self.show, &mut self.snippet, &mut self.facet, &mut self.stats].into_iter().flatten());
+        for (field, value) in &mut self.select {
+            *field = field_name(schema, field);
+            *value = respelt_value(snapshot, field, value);
+        }
         respell(schema, self.histogram.iter_mut().map(|(field, _)| field));
         for sort in &mut self.sort {
             let written = sort.to_string();
@@ -159,18 +160,18 @@ impl Args {
         Ok(if self.fields.is_empty() { query } else { query.in_fields(fields) })
     }
 
-    fn search(&self, schema: &Schema, shown: &[&str]) -> Result<Search> {
-        let mut search = Search::new(respelt_query(schema, self.query()?))
+    fn search(&self, snapshot: &Snapshot, shown: &[&str]) -> Result<Search> {
+        let mut search = Search::new(respelt_query(snapshot, self.query()?))
             .limit(self.limit)
             .scoring(self.scoring.bm25())
             .after(self.after.clone());
         for filter in &self.filter {
-            search = search.filter(respelt_query(schema, parse_query(filter)?));
+            search = search.filter(respelt_query(snapshot, parse_query(filter)?));
         }
         search = self.sort.iter().cloned().fold(search, Search::sort);
-        search = self.highlights(schema, shown).into_iter().fold(search, Search::snippet);
+        search = self.highlights(snapshot.schema(), shown).into_iter().fold(search, Search::snippet);
         search = self.facets().into_iter().fold(search, Search::facet);
-        search = self.statistics.iter().fold(search, Search::statistics);
+        search = self.stats.iter().fold(search, Search::statistics);
         search = self.histogram.iter().fold(search, |search, (field, interval)| search.histogram(field, *interval));
         Ok(if self.explain { search.explain() } else { search })
     }

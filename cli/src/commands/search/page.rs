@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use console::{measure_text_width, pad_str, style};
+use foldhash::HashMap;
 use trommel::{Count, Found, Results, Snippet, Value};
 
 use crate::output::{self, Align, Out, Table, printable, printable_lines, shortened, units};
@@ -56,15 +57,13 @@ impl Page<'_> {
         let id = if hit.id.is_empty() { format!("#{}", hit.doc) } else { printable(&hit.id).into_owned() };
         let mut heading = vec![style(id).green().bold().to_string()];
         heading.extend(hit.score.map(|score| format!(" {}", style(format!("{score:.3}")).cyan())));
-        for name in self.shown.iter().filter(|name| hit.snippet(name).is_none()) {
-            let values: Vec<String> = hit.document.values(name).map(shown_value).collect();
-            if !values.is_empty() {
-                heading.push(format!(
-                    " {} {}",
-                    style(format!("{}:", printable(name))).dim(),
-                    shortened(&values.join(", "), VALUE_WIDTH)
-                ));
-            }
+        let mut plain: HashMap<&str, Vec<&Value>> = HashMap::default();
+        hit.document.iter().for_each(|(name, value)| plain.entry(name).or_default().push(value));
+        hit.snippets.iter().for_each(|snippet| _ = plain.remove(snippet.field.as_str()));
+        for (name, values) in self.shown.iter().filter_map(|name| plain.get_key_value(name)) {
+            let values: Vec<String> = values.iter().copied().map(shown_value).collect();
+            let name = style(format!("{}:", printable(name))).dim();
+            heading.push(format!(" {name} {}", shortened(&values.join(", "), VALUE_WIDTH)));
         }
         writeln!(out, "{}", wrapped(heading, 0, width))?;
         let snippets = || hit.snippets.iter().filter(|snippet| !snippet.fragments.is_empty());

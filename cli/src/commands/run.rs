@@ -10,14 +10,14 @@ use console::style;
 use serde_json::{Map, Value, json};
 use trommel::lab::{Evaluation, Judgments, Measure, Run, RunOptions, Topic, read_topics};
 
-use super::files;
-use crate::arguments::{Boosted, Scoring, check_not_read};
+use super::lab_files;
+use crate::arguments::{Boosted, Scoring, Threads, check_not_read};
 use crate::exit::Usage;
 use crate::input::name_of;
-use crate::names::field_name;
 use crate::open;
 use crate::output::Align::{Left, Right};
-use crate::output::{Progress, Table, examples, json_line, note, print, printable, units};
+use crate::output::{Progress, Table, examples, is_standard_stream, json_line, note, print, printable, units};
+use crate::spelling::field_name;
 
 const PERCENTILES: [(&str, f64); 5] = [("p50", 50.0), ("p90", 90.0), ("p95", 95.0), ("p99", 99.0), ("max", 100.0)];
 
@@ -31,7 +31,7 @@ pub struct Args {
     /// The index's folder
     index: PathBuf,
     /// BEIR JSON Lines, TSV (id, tab, text) or TREC topics. Each query is a bag of words
-    #[arg(long, visible_alias = "topics", value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     queries: PathBuf,
     /// Judgments in BEIR or TREC form. Only the queries that they name are run
     #[arg(long, value_name = "FILE")]
@@ -43,8 +43,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = "trommel")]
     tag: String,
     /// How many documents to rank for each query [default: 1000, or the deepest cutoff of --measures if that is more]
-    #[arg(short, long = "depth", value_name = "N")]
-    k: Option<NonZeroUsize>,
+    #[arg(short = 'k', long, value_name = "N")]
+    depth: Option<NonZeroUsize>,
     /// The fields to search, as in title^2,text [default: all text fields]
     #[arg(long, value_name = "F,..", value_delimiter = ',')]
     fields: Vec<Boosted>,
@@ -54,10 +54,9 @@ pub struct Args {
     /// Leave out the document that has the query's own id, as is usual for ArguAna and Quora
     #[arg(long)]
     skip_own_id: bool,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// Print JSON
+    #[command(flatten)]
+    threads: Threads,
+    /// Print the outcome as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -96,18 +95,18 @@ impl Args {
     pub fn run(self) -> Result<()> {
         check_not_read(self.output.as_ref(), self.qrels.iter().chain([&self.queries]))?;
         let (depth, measures) = self.depth_and_measures()?;
-        let snapshot = open::index(&self.index)?.snapshot().with_scoring(self.scoring.bm25())?;
+        let snapshot = open::snapshot(&self.index)?.with_scoring(self.scoring.bm25())?;
         let (topics, judgments) = self.collection()?;
         let fields =
             self.fields.iter().map(|field| (field_name(snapshot.schema(), &field.name), field.boost)).collect();
-        let options = RunOptions { depth, fields, skip_own_id: self.skip_own_id, threads: self.threads.unwrap_or(0) };
+        let options = RunOptions { depth, fields, skip_own_id: self.skip_own_id, threads: self.threads.count() };
 
         let (start, progress) = (Instant::now(), Progress::items("Searching", topics.len() as u64));
         let run = Run::new(&snapshot, &topics, &options, |done| progress.advance(done))?;
         let time = start.elapsed();
         drop(progress);
         if let Some(path) = &self.output {
-            files::write(path, |out| run.write_trec(&self.tag, out))?;
+            lab_files::write(path, |out| run.write_trec(&self.tag, out))?;
         }
         let evaluate = |judgments| Evaluation::new(&run, &judgments, &measures, self.judging.relevant_from);
         let evaluation = judgments.map(evaluate).transpose()?;
@@ -117,7 +116,7 @@ impl Args {
         let outcome = Outcome { run, time, evaluation, per_query: self.judging.per_query };
         let report =
             |mut out: &mut dyn Write| if self.json { json_line(&mut out, &outcome.json()) } else { outcome.show(out) };
-        if self.output.as_deref().is_some_and(files::is_standard_output) {
+        if self.output.as_deref().is_some_and(is_standard_stream) {
             return Ok(report(&mut io::stderr())?);
         }
         print(|out| Ok(report(out)?))
@@ -127,7 +126,7 @@ impl Args {
     fn depth_and_measures(&self) -> Result<(usize, Vec<Measure>)> {
         let asked = &self.judging.measures;
         let deepest = asked.iter().filter_map(|measure| measure.cutoff()).max().unwrap_or(0);
-        let depth = self.k.map_or(deepest.max(RunOptions::default().depth), NonZeroUsize::get);
+        let depth = self.depth.map_or(deepest.max(RunOptions::default().depth), NonZeroUsize::get);
         if deepest > depth {
             bail!(Usage(format!("a measure looks at {deepest} documents, but -k ranks only {depth}")));
         }
@@ -138,9 +137,9 @@ impl Args {
     /// The queries to run, and their judgments.
     fn collection(&self) -> Result<(Vec<Topic>, Option<Judgments>)> {
         let parts: Vec<_> = self.query_fields.iter().map(String::as_str).collect();
-        let mut topics = files::read(&self.queries, |text| read_topics(text, &parts))?;
+        let mut topics = lab_files::read(&self.queries, |text| read_topics(text, &parts))?;
         let Some(qrels) = &self.qrels else { return Ok((topics, None)) };
-        let judgments = files::read(qrels, |text| Judgments::read(text))?;
+        let judgments = lab_files::read(qrels, |text| Judgments::read(text))?;
         let (queries, qrels) = (name_of(&self.queries), name_of(qrels));
         let judged = topics.iter().filter(|topic| judgments.has_query(&topic.id)).count();
         if judged == 0 {

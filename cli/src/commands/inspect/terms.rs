@@ -10,6 +10,7 @@ use trommel::{Field, Kind, Snapshot, TermEntry};
 
 use crate::output::Align::{Left, Right};
 use crate::output::{Table, json_line, note, printable, units};
+use crate::spelling::respelt_value;
 
 /// The most positions in a row of a table.
 const SHOWN_POSITIONS: usize = 12;
@@ -74,7 +75,8 @@ impl Listing<'_> {
     fn indexed_form(&self, field: &Field, word: &str) -> Result<Option<String>> {
         let analysed =
             Some(field.analyzer().terms(word)).filter(|terms| field.kind() == Kind::Text && terms.len() == 1);
-        for term in [word.to_owned()].into_iter().chain(analysed.into_iter().flatten()) {
+        for term in [respelt_value(self.snapshot, field.name(), word)].into_iter().chain(analysed.into_iter().flatten())
+        {
             if self.snapshot.doc_freq(field.name(), &term)? > 0 {
                 return Ok(Some(term));
             }

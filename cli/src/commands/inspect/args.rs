@@ -1,21 +1,21 @@
-//! `trommel inspect`.
+//! From the flags to what is shown.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use trommel::Field;
 
-use super::inspect_sizes::show_sizes;
-use super::inspect_terms::Listing;
-use crate::names::field_name;
+use super::sizes::show_sizes;
+use super::terms::Listing;
 use crate::open;
 use crate::output::{examples, print};
+use crate::spelling::field_name;
 
 /// Show where an index's bytes go, its terms, or one term's postings
 #[derive(clap::Args)]
 #[command(after_help = examples(&[
     "trommel inspect wiki.idx",
-    "trommel inspect wiki.idx --term tide --field text",
+    "trommel inspect wiki.idx --term tide --fields text",
     "trommel inspect wiki.idx --lingering",
 ]))]
 pub struct Args {
@@ -31,10 +31,10 @@ pub struct Args {
     #[arg(long, group = "listing")]
     lingering: bool,
     /// The fields to look in [default: all text and keywords but the id]
-    #[arg(long, visible_alias = "fields", value_name = "F,..", value_delimiter = ',', requires = "listing")]
-    field: Vec<String>,
+    #[arg(long, value_name = "F,..", value_delimiter = ',', requires = "listing")]
+    fields: Vec<String>,
     /// The most rows of each list, or 0 for all [default: 20, and all with --json]
-    #[arg(short = 'n', long, value_name = "N", requires = "listing")]
+    #[arg(short = 'k', long, value_name = "N", requires = "listing")]
     limit: Option<usize>,
     /// Print JSON; for a list, a line for each row
     #[arg(long)]
@@ -43,13 +43,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let snapshot = open::index(&self.index)?.snapshot();
+        let snapshot = open::snapshot(&self.index)?;
         if self.term.is_none() && !self.terms && !self.lingering {
             return print(|out| show_sizes(out, &snapshot, self.json));
         }
         let schema = snapshot.schema();
         let mut fields: Vec<&Field> =
-            self.field.iter().map(|name| schema.field(&field_name(schema, name))).collect::<Result<_, _>>()?;
+            self.fields.iter().map(|name| schema.field(&field_name(schema, name))).collect::<Result<_, _>>()?;
         if fields.is_empty() {
             fields.extend(schema.fields().skip(1).filter(|field| field.is_indexed()));
         }

@@ -10,14 +10,13 @@ use serde_json::json;
 use trommel::Query;
 use trommel::lab::{CodecReport, CompareOptions, codecs, compare_codecs, comparison_svg, read_query_texts};
 
-use super::codec_name::check_codec_name;
-use super::files;
-use crate::arguments::check_not_read;
+use super::lab_files;
+use crate::arguments::{check_not_read, codec_names};
 use crate::input::name_of;
-use crate::names::{respell, respelt_query};
 use crate::open;
 use crate::output::Align::{Left, Right};
-use crate::output::{Progress, Table, examples, json_line, print, units};
+use crate::output::{Progress, Table, examples, is_standard_stream, json_line, print, units};
+use crate::spelling::{respell, respelt_query};
 
 /// Measure the size and speed of each postings codec on a copy of an index
 #[derive(clap::Args)]
@@ -35,18 +34,18 @@ pub struct Args {
     #[arg(long, requires = "queries")]
     syntax: bool,
     /// How many documents each query ranks
-    #[arg(short, value_name = "N", default_value_t = CompareOptions::default().k)]
-    k: usize,
-    /// The codecs to set beside packed [default: vbyte,pfor,elias-fano,interpolative]
-    #[arg(long, visible_alias = "codec", value_name = "NAME,..", value_delimiter = ',')]
+    #[arg(short = 'k', long, value_name = "N", default_value_t = CompareOptions::default().k)]
+    depth: usize,
+    /// The codecs to set beside packed [default: all]
+    #[arg(long, value_name = "NAME,..", value_delimiter = ',', value_parser = codec_names())]
     codecs: Vec<String>,
     /// The fields to recode and measure [default: all text fields]
-    #[arg(long, visible_alias = "field", value_name = "F,..", value_delimiter = ',')]
+    #[arg(long, value_name = "F,..", value_delimiter = ',')]
     fields: Vec<String>,
     /// Draw size against speed
     #[arg(long, value_name = "FILE.svg")]
     svg: Option<PathBuf>,
-    /// Print JSON
+    /// Print the outcome as JSON
     #[arg(long)]
     json: bool,
 }
@@ -54,18 +53,17 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> Result<()> {
         check_not_read(self.svg.as_ref(), &self.queries)?;
-        let snapshot = open::index(&self.index)?.snapshot();
+        let snapshot = open::snapshot(&self.index)?;
         respell(snapshot.schema(), &mut self.fields);
-        let queries = self.queries()?.into_iter().map(|query| respelt_query(snapshot.schema(), query)).collect();
-        let mut options = CompareOptions { codecs: codecs(), fields: self.fields.clone(), queries, k: self.k };
+        let queries = self.queries()?.into_iter().map(|query| respelt_query(&snapshot, query)).collect();
+        let mut options = CompareOptions { codecs: codecs(), fields: self.fields.clone(), queries, k: self.depth };
         if !self.codecs.is_empty() {
-            self.codecs.iter().try_for_each(|name| check_codec_name(name))?;
             options.codecs.retain(|codec| self.codecs.iter().any(|name| name == codec.name()));
         }
         let progress = Progress::items("Comparing codecs", 1 + options.codecs.len() as u64);
         let reports = compare_codecs(&snapshot, &options, |_| progress.advance(1))?;
         drop(progress);
-        if !self.svg.as_deref().is_some_and(files::is_standard_output) {
+        if !self.svg.as_deref().is_some_and(is_standard_stream) {
             print(|out| {
                 Ok(if self.json { json_line(out, &json!({"codecs": reports})) } else { show(out, &reports) }?)
             })?;
@@ -73,7 +71,7 @@ impl Args {
         let Some(path) = &self.svg else { return Ok(()) };
         let name = self.index.file_name().unwrap_or(self.index.as_os_str()).to_string_lossy();
         let svg = comparison_svg(&format!("Postings codecs on {name}"), &reports);
-        files::write(path, |out| Ok(out.write_all(svg.as_bytes())?))
+        lab_files::write(path, |out| Ok(out.write_all(svg.as_bytes())?))
     }
 
     fn queries(&self) -> Result<Vec<Query>> {
@@ -82,7 +80,7 @@ impl Args {
             true => Query::parse(&text).with_context(|| format!("{}: query {number}", name_of(path))),
             false => Ok(text.into()),
         };
-        files::read(path, |text| read_query_texts(text))?.into_iter().zip(1..).map(query).collect()
+        lab_files::read(path, |text| read_query_texts(text))?.into_iter().zip(1..).map(query).collect()
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use trommel::{Snapshot, WriterOptions};
+use trommel::Snapshot;
 
-use super::codec_name::check_codec_name;
-use crate::names::respell;
+use crate::arguments::{Threads, codec_names};
 use crate::open;
 use crate::output::{Progress, examples, print, printable, units};
+use crate::spelling::respell;
 
 /// Rewrite an index's postings in another codec, without analysing it again
 #[derive(clap::Args)]
@@ -21,24 +21,21 @@ use crate::output::{Progress, examples, print, printable, units};
 pub struct Args {
     /// The index's folder
     index: PathBuf,
-    /// packed (the default one), vbyte, pfor, elias-fano or interpolative
-    #[arg(long, value_name = "NAME")]
+    /// The new codec; an index starts with packed
+    #[arg(long, value_name = "NAME", value_parser = codec_names())]
     codec: String,
     /// The fields to recode [default: all text and keywords]
-    #[arg(long, visible_alias = "field", value_name = "F,..", value_delimiter = ',')]
+    #[arg(long, value_name = "F,..", value_delimiter = ',')]
     fields: Vec<String>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
-        check_codec_name(&self.codec)?;
         let (start, index) = (Instant::now(), open::index(&self.index)?);
         // A merge would drop deleted documents, and so change scores.
-        let options = self.threads.into_iter().fold(WriterOptions::new().auto_merge(false), WriterOptions::threads);
-        let writer = index.writer_with(options)?;
+        let writer = index.writer_with(self.threads.writer().auto_merge(false))?;
         respell(&writer.schema(), &mut self.fields);
         let before = size(&index.snapshot());
         let progress = Progress::spinner("Recoding");

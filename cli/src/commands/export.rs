@@ -10,11 +10,12 @@ use flate2::write::GzEncoder;
 use trommel::lab::export_ciff;
 use trommel::{Field, Schema};
 
-use super::files;
+use super::lab_files;
+use crate::arguments::Threads;
 use crate::exit::Usage;
-use crate::names::field_name;
 use crate::open;
-use crate::output::{Progress, examples, print, printable, units};
+use crate::output::{Progress, examples, is_standard_stream, print, printable, units};
+use crate::spelling::field_name;
 
 /// Write one text field as CIFF, for PISA, Anserini and other engines
 #[derive(clap::Args)]
@@ -28,9 +29,8 @@ pub struct Args {
     /// The field to write, if the index has several text fields
     #[arg(long, value_name = "F")]
     field: Option<String>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Args {
@@ -39,16 +39,15 @@ impl Args {
         if extension == "zst" {
             bail!(Usage("only gzip is written: name the file .gz, or write to - and pipe it to zstd".to_owned()));
         }
-        let (start, snapshot) = (Instant::now(), open::index(&self.index)?.snapshot());
+        let (start, snapshot) = (Instant::now(), open::snapshot(&self.index)?);
         let field = self.field.as_deref().map_or_else(|| only_text_field(snapshot.schema()), Ok)?;
         let field = &field_name(snapshot.schema(), field);
         let (progress, mut header) = (Progress::bytes("Exporting", None), Default::default());
         let mut export = |out: &mut dyn Write| {
-            let written =
-                export_ciff(&snapshot, field, self.threads.unwrap_or(0), out, |bytes| progress.advance(bytes));
+            let written = export_ciff(&snapshot, field, self.threads.count(), out, |bytes| progress.advance(bytes));
             written.map(|written| header = written)
         };
-        files::write(&self.file, |out| {
+        lab_files::write(&self.file, |out| {
             if extension != "gz" {
                 return export(out);
             }
@@ -57,7 +56,7 @@ impl Args {
             Ok(compressed.try_finish()?)
         })?;
         drop(progress);
-        if files::is_standard_output(&self.file) {
+        if is_standard_stream(&self.file) {
             return Ok(());
         }
         let docs = units::counted(header.doc_count.into(), "document");

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use trommel::lab::{CiffHeader, CiffReader};
-use trommel::{Analyzer, Field, Schema, WriterOptions};
+use trommel::{Analyzer, Field, Schema};
 
-use super::codec_name::check_codec_name;
+use crate::arguments::{Threads, codec_names};
 use crate::input::{self, TEXT, name_of};
 use crate::output::{Progress, examples, note, print, printable, units};
-use crate::{names, undo};
+use crate::{spelling, undo};
 
 /// Create an index from a CIFF file, or add the file's documents to one
 #[derive(clap::Args)]
@@ -27,26 +27,23 @@ pub struct Args {
     field: Option<String>,
     /// The analyser for queries, which should be the one that made the terms; whitespace takes queries as they are
     /// [default: the one that Trommel exported, or default]
-    #[arg(long, value_name = "A")]
-    analyzer: Option<String>,
+    #[arg(long, value_name = "A", alias = "analyser")]
+    analyzer: Option<Analyzer>,
     /// The codec of the postings [default: packed]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = codec_names())]
     codec: Option<String>,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.codec.iter().try_for_each(|name| check_codec_name(name))?;
         let (start, name) = (Instant::now(), || name_of(&self.file));
-        let analyzer = self.analyzer.as_deref().map(Analyzer::named).transpose()?;
         let file = CiffReader::new(input::open(&self.file)?).with_context(name)?;
         let header = file.header().clone();
-        let options = self.threads.into_iter().fold(WriterOptions::new(), WriterOptions::threads);
+        let options = self.threads.writer();
         let (_, field_name) = undo::add_or_undo(&self.index, Default::default(), options, |writer, _| {
-            let field = self.field(&header, analyzer, &writer.schema());
+            let field = self.field(&header, &writer.schema());
             writer
                 .declare(field.clone())
                 .context("cannot import into this index; choose another, or another --field")?;
@@ -59,12 +56,12 @@ impl Args {
         print(|out| Ok(writeln!(out, "Imported {docs} and {terms} into the field {field_name} in {time}")?))
     }
 
-    fn field(&self, header: &CiffHeader, analyzer: Option<Analyzer>, schema: &Schema) -> Field {
+    fn field(&self, header: &CiffHeader, schema: &Schema) -> Field {
         let exported = header.field();
         let name = self.field.as_deref().or(exported.as_ref().map(Field::name)).unwrap_or(TEXT);
-        let name = &names::field_name(schema, name);
+        let name = &spelling::field_name(schema, name);
         let known = exported.as_ref().or(schema.field(name).ok());
-        let analyzer = analyzer.or_else(|| known.map(|field| field.analyzer().clone())).unwrap_or_else(|| {
+        let analyzer = self.analyzer.clone().or_else(|| known.map(|field| field.analyzer().clone())).unwrap_or_else(|| {
             note("the file does not name its analyser, so queries will use the default one; Anserini's is --analyzer english");
             Analyzer::default()
         });

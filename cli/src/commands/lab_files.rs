@@ -1,4 +1,4 @@
-//! Hands files to the lab's readers and writers, and names them in errors.
+//! Hands files to the readers and writers of `trommel::lab`, and names them in errors.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -23,9 +23,4 @@ pub fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> lab::Result<()>)
         Err(lab::Error::Io(cause)) => Err(cause).with_context(|| format!("cannot write {}", path.display())),
         outcome => Ok(outcome?),
     })
-}
-
-/// Whether a file that is written to `path` takes standard output, so that a report must not.
-pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-")
 }

@@ -1,0 +1,7 @@
+//! `trommel inspect`.
+
+mod args;
+mod sizes;
+mod terms;
+
+pub use args::Args;
