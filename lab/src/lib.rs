@@ -10,7 +10,6 @@ mod compare;
 mod conformance;
 mod error;
 mod inspect;
-mod threads;
 mod trec;
 
 pub use ciff::{CiffHeader, CiffReader, export_ciff};

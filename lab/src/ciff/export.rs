@@ -4,10 +4,9 @@ use std::io::Write;
 
 use trommel_engine::format::TermCursor;
 use trommel_engine::{Kind, SegmentView, Snapshot};
-use trommel_segment_format::{DocMap, map_in_order};
+use trommel_segment_format::{DocMap, map_in_order, threads_or_cores};
 
 use super::messages::{CiffHeader, DocRecord, PostingsList};
-use crate::threads::threads_or_cores;
 use crate::{Error, Result};
 
 /// About how many postings, and how many document records, a thread encodes at a time.

@@ -5,10 +5,9 @@ use std::ops::AddAssign;
 use serde::Serialize;
 use trommel_engine::format::{FieldLayout, FieldReader, FieldSizes, Segment};
 use trommel_engine::{SegmentView, Snapshot};
-use trommel_segment_format::map_in_order;
+use trommel_segment_format::{map_in_order, threads_or_cores};
 
 use crate::Result;
-use crate::threads::threads_or_cores;
 
 const TERMS_IN_JOB: usize = 1 << 12;
 

@@ -5,11 +5,10 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use trommel_engine::{Query, ScoredDoc, Snapshot};
-use trommel_segment_format::map_in_order;
+use trommel_segment_format::{in_batches, map_in_order, threads_or_cores};
 
 use super::Topic;
 use super::ids::Ids;
-use crate::threads::{in_batches, threads_or_cores};
 use crate::{Error, Result};
 
 /// How to run queries. BM25's parameters are those of the snapshot.
