@@ -2,6 +2,7 @@
 //! `trommel` crate.
 
 mod analysis;
+mod deadline;
 mod error;
 mod execute;
 pub mod format;

@@ -7,7 +7,8 @@ use trommel_segment_format::BLOCK;
 
 use super::build::Builder;
 use super::matchers::NO_FLOOR;
-use super::plan::{Plan, Selection, Weight, Word};
+use super::plan::{PhrasePlan, Plan, Weight, Word};
+use super::selection::Criterion;
 use crate::Result;
 use crate::model::FieldId;
 use crate::query::{Occur, Query};
@@ -44,9 +45,22 @@ impl fmt::Display for Explanation {
 impl Snapshot {
     /// How the score of `doc` comes about, or `None` if it does not match.
     pub fn explain(&self, query: &Query, doc: DocId) -> Result<Option<Explanation>> {
-        let query = query.resolve(self.schema())?;
-        let Some((place, doc)) = self.locate(doc) else { return Ok(None) };
-        Explainer { snapshot: self, builder: Builder::new(self, place), doc }.explain(&self.plan(&query, Some(1.0))?)
+        Ok(self.explain_each(query, [doc])?.pop().flatten())
+    }
+
+    pub(crate) fn explain_each(
+        &self,
+        query: &Query,
+        docs: impl IntoIterator<Item = DocId>,
+    ) -> Result<Vec<Option<Explanation>>> {
+        let query = self.resolve(query)?;
+        let plan = self.plan(&query, Some(1.0))?;
+        let explain = |doc| {
+            self.check_deadline()?;
+            let Some((place, doc)) = self.locate(doc) else { return Ok(None) };
+            Explainer { snapshot: self, builder: Builder::new(self, place), doc }.explain(&plan)
+        };
+        docs.into_iter().map(explain).collect()
     }
 }
 
@@ -57,14 +71,14 @@ struct Explainer<'s> {
 }
 
 impl<'s> Explainer<'s> {
-    fn explain(&self, plan: &Plan<'s>) -> Result<Option<Explanation>> {
+    fn explain(&self, plan: &'s Plan<'s>) -> Result<Option<Explanation>> {
         let (docs, mut scores) = ([self.doc; BLOCK], [0.0; BLOCK]);
         let Some(mut matcher) = self.builder.build(plan)? else { return Ok(None) };
         if matcher.probe(&docs, 1)? == 0 {
             return Ok(None);
         }
         matcher.score(&docs, 1, NO_FLOOR, &mut scores)?;
-        let parts = |plans: Vec<&Plan<'s>>| {
+        let parts = |plans: Vec<&'s Plan<'s>>| {
             plans.into_iter().filter_map(|plan| self.explain(plan).transpose()).collect::<Result<Vec<_>>>()
         };
         let (description, details) = match plan {
@@ -72,11 +86,12 @@ impl<'s> Explainer<'s> {
                 format!("{}, as boost * idf * tf", self.name(plan)),
                 self.bm25(weight, &[word], matcher.frequency(self.doc))?,
             ),
-            Plan::Phrase(phrase) if phrase.weight.is_some() => {
-                let words: Vec<_> = phrase.words.iter().map(|(_, word)| word).collect();
-                let details =
-                    phrase.weight.as_ref().map(|weight| self.bm25(weight, &words, matcher.frequency(self.doc)));
-                (format!("{}, as boost * idf * tf", self.name(plan)), details.transpose()?.unwrap_or_default())
+            Plan::Phrase(PhrasePlan { words, weight: Some(weight), .. }) => {
+                let words: Vec<_> = words.iter().map(|(_, word)| word).collect();
+                (
+                    format!("{}, as boost * idf * tf", self.name(plan)),
+                    self.bm25(weight, &words, matcher.frequency(self.doc))?,
+                )
             }
             Plan::Boolean { clauses, .. } => {
                 let scored = clauses.iter().filter(|(occur, _)| matches!(occur, Occur::Must | Occur::Should));
@@ -130,10 +145,12 @@ impl<'s> Explainer<'s> {
             }
             Plan::Constant(plan, _) => self.name(plan),
             Plan::Boolean { .. } | Plan::DisMax { .. } => "a group of clauses".to_owned(),
-            Plan::Unscored(Selection::All | Selection::Nothing) => "any document".to_owned(),
-            Plan::Unscored(Selection::Terms(id, _)) => format!("a matching term in {}", field(*id)),
-            Plan::Unscored(Selection::Numbers(id, _)) => format!("a matching value of {}", field(*id)),
-            Plan::Unscored(Selection::Exists(id)) => format!("any value of {}", field(*id)),
+            Plan::All | Plan::Nothing => "any document".to_owned(),
+            Plan::Selection(selection) => match selection.criterion {
+                Criterion::Terms(_) => format!("a matching term in {}", field(selection.field)),
+                Criterion::Numbers(_) => format!("a matching value of {}", field(selection.field)),
+                Criterion::Exists => format!("any value of {}", field(selection.field)),
+            },
         }
     }
 }

@@ -3,20 +3,22 @@
 //! A plan's shape decides where sums are rounded, so it never depends on how the documents are cut into segments.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use trommel_segment_format::TermInfo;
 
 use super::expand::most_telling;
+use super::selection::{Criterion, Selection};
 use crate::Result;
 use crate::model::{FieldId, Kind};
-use crate::query::{Logical, MoreLikeThis, Occur, TermSelector};
+use crate::query::{Logical, MoreLikeThis, Occur, Query};
 use crate::snapshot::{FieldScoring, Snapshot};
 
 pub(super) enum Plan<'q> {
-    /// Matches that score 0.
-    Unscored(Selection<'q>),
+    Nothing,
+    /// Its matches score 0, as those of a selection do.
+    All,
+    Selection(Selection<'q>),
     Term(Word<'q>, Option<Weight<'q>>),
     Phrase(PhrasePlan<'q>),
     /// Without a required clause, `minimum_match` is at least 1.
@@ -29,14 +31,6 @@ pub(super) enum Plan<'q> {
         tie_breaker: f32,
     },
     Constant(Box<Plan<'q>>, f32),
-}
-
-pub(super) enum Selection<'q> {
-    All,
-    Nothing,
-    Terms(FieldId, &'q TermSelector),
-    Numbers(FieldId, &'q [RangeInclusive<u64>]),
-    Exists(FieldId),
 }
 
 /// A term, looked up in each segment.
@@ -74,15 +68,21 @@ impl Weight<'_> {
 pub(super) type Boost = Option<f32>;
 
 impl Snapshot {
+    pub(crate) fn resolve(&self, query: &Query) -> Result<Logical> {
+        query.resolve(self.schema(), self.deadline())
+    }
+
     pub(super) fn plan<'q>(&'q self, query: &'q Logical, boost: Boost) -> Result<Plan<'q>> {
-        let constant = |selection| Plan::Unscored(selection).with_score(boost);
+        let select = |field, criterion| {
+            Plan::Selection(Selection::new(field, criterion, self.segments().len())).with_score(boost)
+        };
         let times = |factor: f32| boost.map(|boost| boost * factor.abs());
         Ok(match query {
-            Logical::All => constant(Selection::All),
-            Logical::Nothing => Plan::Unscored(Selection::Nothing),
-            Logical::Terms { field, selector } => constant(Selection::Terms(*field, selector)),
-            Logical::Numbers { field, ranges } => constant(Selection::Numbers(*field, ranges)),
-            Logical::Exists { field } => constant(Selection::Exists(*field)),
+            Logical::All => Plan::All.with_score(boost),
+            Logical::Nothing => Plan::Nothing,
+            Logical::Terms { field, selector } => select(*field, Criterion::Terms(selector)),
+            Logical::Numbers { field, ranges } => select(*field, Criterion::Numbers(ranges)),
+            Logical::Exists { field } => select(*field, Criterion::Exists),
             Logical::Term { field, term, doc_freq } => {
                 self.plan_term(self.look_up(*field, term)?, doc_freq.map(u64::from), boost)?
             }

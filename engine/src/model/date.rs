@@ -24,6 +24,8 @@ pub(super) const SERDE_NAME: &str = "TrommelDate";
 pub struct Date(i64);
 
 impl Date {
+    pub(crate) const MICROS_IN_DAY: i64 = 86_400_000_000;
+
     /// The date that many microseconds after the start of 1970.
     pub fn from_unix_micros(micros: i64) -> Result<Self> {
         if MICROS.contains(&micros) {
@@ -39,8 +41,17 @@ impl Date {
     }
 
     /// The date nearest to `micros`.
-    pub(super) fn saturating(micros: i64) -> Self {
+    pub(crate) fn saturating(micros: i64) -> Self {
         Self(micros.clamp(*MICROS.start(), *MICROS.end()))
+    }
+
+    /// Midnight of the day that `first` picks for this one's, such as the first of its month.
+    pub(crate) fn start_of(self, first: impl Fn(civil::Date) -> civil::Date) -> Self {
+        Self(first(self.civil().date()).duration_since(EPOCH.date()).as_micros() as i64)
+    }
+
+    fn civil(self) -> civil::DateTime {
+        EPOCH.saturating_add(SignedDuration::from_micros(self.0))
     }
 
     pub(super) fn parse(text: &str) -> Option<Self> {
@@ -68,7 +79,7 @@ impl FromStr for Date {
 
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}Z", EPOCH.saturating_add(SignedDuration::from_micros(self.0)))
+        write!(f, "{}Z", self.civil())
     }
 }
 

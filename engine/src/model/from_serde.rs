@@ -95,16 +95,10 @@ impl Serializer for &mut Flattener {
     type SerializeStruct = Self;
     type SerializeStructVariant = Self;
 
-    serialize_with!(value: serialize_bool(bool), serialize_f64(f64));
+    serialize_with!(value: serialize_bool(bool), serialize_f32(f32), serialize_f64(f64));
     serialize_with!(integer: serialize_i8(i8), serialize_i16(i16), serialize_i32(i32), serialize_i64(i64));
     serialize_with!(integer: serialize_u8(u8), serialize_u16(u16), serialize_u32(u32), serialize_u64(u64));
     serialize_with!(integer: serialize_i128(i128), serialize_u128(u128));
-
-    /// Widens by way of the digits, so that a query for 0.1 finds `0.1_f32`.
-    fn serialize_f32(self, number: f32) -> Outcome {
-        let by_digits = number.to_string().parse().ok().filter(|&wide: &f64| wide as f32 == number);
-        self.serialize_f64(by_digits.unwrap_or(number.into()))
-    }
 
     fn serialize_char(self, character: char) -> Outcome {
         self.serialize_str(character.encode_utf8(&mut [0; 4]))

@@ -84,9 +84,17 @@ macro_rules! value_from {
 
 value_from!(Text: &str, String, &String, Cow<'_, str>);
 value_from!(Integer: i8, i16, i32, i64, u8, u16, u32);
-value_from!(Float: f32, f64);
+value_from!(Float: f64);
 value_from!(Bool: bool);
 value_from!(Date: Date);
+
+/// Widens by way of the digits, so that a query for 0.1 finds `0.1_f32`.
+impl From<f32> for Value {
+    fn from(number: f32) -> Self {
+        let by_digits = number.to_string().parse().ok().filter(|&wide: &f64| wide as f32 == number);
+        Self::Float(by_digits.unwrap_or(number.into()))
+    }
+}
 
 macro_rules! value_from_wide_integer {
     ($($source:ty),+) => {$(

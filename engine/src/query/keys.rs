@@ -4,9 +4,7 @@ use std::ops::{Bound, RangeInclusive};
 
 use super::logical::Logical;
 use crate::error::Result;
-use crate::model::{Field, FieldId, Kind, Value};
-
-const MICROS_IN_DAY: i128 = 86_400_000_000;
+use crate::model::{Date, Field, FieldId, Kind, Value};
 
 /// The first key that is not below a value, and the last that is not above it.
 ///
@@ -27,7 +25,7 @@ fn span(field: &Field, value: &Value) -> Result<(i128, i128)> {
     }
     let key = i128::from(field.key(value)?);
     let is_day = field.kind() == Kind::Date && text.is_some_and(|text| !text.contains(['T', 't', ' ']));
-    Ok((key, if is_day { key + MICROS_IN_DAY - 1 } else { key }))
+    Ok((key, if is_day { key + i128::from(Date::MICROS_IN_DAY) - 1 } else { key }))
 }
 
 fn keys(first: i128, last: i128) -> Option<RangeInclusive<u64>> {

@@ -6,6 +6,7 @@ use super::resolve_leaf::{Budget, LeafResolver};
 use super::scratch::with_tokens;
 use super::tree::{Node, Occur, Query, Test, Typed};
 use crate::analysis::Tokens;
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::model::{Field, FieldId, Kind, Schema};
 
@@ -14,9 +15,9 @@ const MAX_BOOST: f64 = 1e30;
 
 impl Query {
     /// Analyses the words, looks the fields up, turns values into keys, and refuses what is past a limit.
-    pub(crate) fn resolve(&self, schema: &Schema) -> Result<Logical> {
+    pub(crate) fn resolve(&self, schema: &Schema, deadline: Deadline) -> Result<Logical> {
         let resolved = with_tokens(|tokens| {
-            Resolver { schema, tokens, budget: Budget::default(), typed: false }
+            Resolver { schema, deadline, tokens, budget: Budget::default(), typed: false }
                 .resolve(self, Scope { fields: None, boost: 1.0 })
         });
         Ok(resolved?.unwrap_or(Logical::Nothing))
@@ -28,6 +29,7 @@ type Resolved = Result<Option<Logical>>;
 
 struct Resolver<'s> {
     schema: &'s Schema,
+    deadline: Deadline,
     tokens: &'s mut Tokens,
     budget: Budget,
     /// Within typed text, which keeps to the limits by leaving words out.
@@ -179,8 +181,8 @@ impl<'s> Resolver<'s> {
     }
 
     fn leaf<'r>(&'r mut self, id: FieldId, field: &'r Field, named: bool) -> LeafResolver<'r> {
-        let Self { schema, tokens, budget, typed } = self;
-        LeafResolver { schema, id, field, named, typed: *typed, tokens, budget }
+        let Self { schema, deadline, tokens, budget, typed } = self;
+        LeafResolver { schema, deadline: *deadline, id, field, named, typed: *typed, tokens, budget }
     }
 
     fn searchable(&self, name: &str) -> Result<(FieldId, &'s Field)> {

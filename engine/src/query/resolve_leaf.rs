@@ -9,6 +9,7 @@ use super::logical::{Logical, TermSelector, VALUE_GAP};
 use super::pattern::PatternAutomaton;
 use super::tree::{Fuzziness, MoreLikeThis, Occur, Test};
 use crate::analysis::{Token, Tokens};
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::limits::{DOCUMENT_BYTES, PATTERN_AUTOMATON_BYTES, QUERY_CLAUSES};
 use crate::model::{Date, Field, FieldId, Kind, Schema, Value};
@@ -48,6 +49,7 @@ type Words = Vec<(u32, String)>;
 
 pub(super) struct LeafResolver<'r> {
     pub schema: &'r Schema,
+    pub deadline: Deadline,
     pub id: FieldId,
     pub field: &'r Field,
     /// Whether the query named this field, and did not just reach it as a default.
@@ -60,6 +62,7 @@ pub(super) struct LeafResolver<'r> {
 impl LeafResolver<'_> {
     /// `None` if the text holds no word.
     pub fn resolve(&mut self, test: &Test) -> Result<Option<Logical>> {
+        self.deadline.check()?;
         self.budget.spend_clauses(1)?;
         let field = self.id;
         Ok(Some(match (self.field.kind(), test) {

@@ -2,6 +2,7 @@ use trommel_segment_format::Automaton;
 
 use super::*;
 use crate::analysis::Analyzer;
+use crate::deadline::Deadline;
 use crate::error::Error;
 use crate::limits::{QUERY_CLAUSES, QUERY_DEPTH};
 use crate::model::{Field, Schema};
@@ -53,7 +54,7 @@ fn resolved(query: impl Into<Query>, field: &str) -> String {
     query
         .into()
         .in_fields([(field, 1.0)])
-        .resolve(&schema())
+        .resolve(&schema(), Deadline::default())
         .map_or_else(|error| error.to_string(), |found| sketch(&found))
 }
 
@@ -169,15 +170,15 @@ fn size_is_bounded() {
     assert!(matches!(Query::parse(&nested), Err(Error::Limit { .. })));
     let nest =
         |depth| (0..depth).fold(Query::term("text", "a"), |query, _| Query::any_of([query.boost(1.0), Query::all()]));
-    assert!(matches!(nest(10_000).resolve(&schema()), Err(Error::Limit { .. })));
-    assert!(Query::parse(&nest(QUERY_DEPTH / 2).to_string()).unwrap().resolve(&schema()).is_ok());
-    assert!(Query::parse(&"word ".repeat(10_000)).unwrap().resolve(&schema()).is_ok());
+    assert!(matches!(nest(10_000).resolve(&schema(), Deadline::default()), Err(Error::Limit { .. })));
+    assert!(Query::parse(&nest(QUERY_DEPTH / 2).to_string()).unwrap().resolve(&schema(), Deadline::default()).is_ok());
+    assert!(Query::parse(&"word ".repeat(10_000)).unwrap().resolve(&schema(), Deadline::default()).is_ok());
     assert!(matches!(Query::parse(&"a ".repeat(QUERY_CLAUSES + 1)), Err(Error::Limit { .. })));
     for huge in
         ["word ".repeat(100_000), "打".repeat(100_000), format!("\"{}\"", "a ".repeat(100_000)), "a".repeat(1 << 20)]
     {
         let query = Query::from(Typed::new(huge).prefix().typos()).filter(Query::equals("tag", "a"));
-        assert!(!matches!(query.resolve(&schema()).unwrap(), Logical::Nothing));
+        assert!(!matches!(query.resolve(&schema(), Deadline::default()).unwrap(), Logical::Nothing));
     }
 }
 
@@ -250,7 +251,7 @@ fn random_strings_parse_or_are_refused_and_always_type() {
         let text: String = (0..random.usize(1..8))
             .flat_map(|_| [parts[random.usize(..parts.len())], ["", " "][random.usize(..2)]])
             .collect();
-        Query::from(Typed::new(&text).prefix()).resolve(&schema).unwrap();
+        Query::from(Typed::new(&text).prefix()).resolve(&schema, Deadline::default()).unwrap();
         if let Ok(query) = Query::parse(&text) {
             let again = Query::parse(&query.to_string()).unwrap_or_else(|error| panic!("{text} as {query}: {error}"));
             assert_eq!(resolved(again, "text"), resolved(&query, "text"), "{text} as {query}");
@@ -288,7 +289,9 @@ fn patterns_match_whole_terms() {
         (Query::wildcard("tag", r"A\*?"), "A*\n", true),
         (Query::wildcard("tag", "A?"), "ab", false),
     ] {
-        let Ok(Logical::Terms { selector: TermSelector::Pattern(automaton), .. }) = query.resolve(&schema()) else {
+        let Ok(Logical::Terms { selector: TermSelector::Pattern(automaton), .. }) =
+            query.resolve(&schema(), Deadline::default())
+        else {
             panic!("{query}")
         };
         let end = term.bytes().try_fold(automaton.start(), |state, byte| automaton.step(state, byte));

@@ -98,30 +98,27 @@ impl Finder<'_> {
 
     fn describe(&self, ranked: &[Ranked], scored: bool) -> Result<Vec<Found>> {
         let Self { snapshot, search } = *self;
-        let logical =
-            if search.snippets.is_empty() { Logical::Nothing } else { search.query.resolve(snapshot.schema())? };
+        let logical = if search.snippets.is_empty() { Logical::Nothing } else { snapshot.resolve(&search.query)? };
         let mut markers: Vec<Marker> =
             search.snippets.iter().map(|highlight| self.marker(&logical, highlight)).collect::<Result<_>>()?;
+        let docs = ranked.iter().map(|ranked| ranked.place.1);
+        let reads_documents = search.documents || !markers.is_empty();
+        let mut documents = if reads_documents { snapshot.documents(docs.clone())? } else { Vec::new() }.into_iter();
+        let mut ids = if search.ids && !reads_documents { snapshot.ids(docs.clone())? } else { Vec::new() }.into_iter();
+        let mut explanations =
+            if search.explain { snapshot.explain_each(&search.query, docs)? } else { Vec::new() }.into_iter();
         let mut hits = Vec::with_capacity(ranked.len());
         for &Ranked { place: Place(_, doc), score } in ranked {
             snapshot.check_deadline()?;
-            let (id, document) = if search.documents || !markers.is_empty() {
-                let document = snapshot.document(doc)?;
-                (document.id().filter(|_| search.ids).map(str::to_owned), document)
-            } else {
-                (if search.ids { snapshot.id(doc)? } else { None }, Document::new())
-            };
+            let document = documents.next().unwrap_or_default();
+            let id = ids.next().flatten().or_else(|| document.id().filter(|_| search.ids).map(str::to_owned));
+            let highlights = search.snippets.iter().zip(&mut markers);
             hits.push(Found {
                 id: id.unwrap_or_default(),
                 doc,
                 score: scored.then_some(score),
-                snippets: search
-                    .snippets
-                    .iter()
-                    .zip(&mut markers)
-                    .map(|(highlight, marker)| snippet(&document, highlight, marker))
-                    .collect(),
-                explanation: search.explain.then(|| snapshot.explain(&search.query, doc)).transpose()?.flatten(),
+                snippets: highlights.map(|(highlight, marker)| snippet(&document, highlight, marker)).collect(),
+                explanation: explanations.next().flatten(),
                 document: if search.documents { document } else { Document::new() },
             });
         }

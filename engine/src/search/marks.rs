@@ -227,16 +227,15 @@ impl Pattern<'_> {
                     (lower.as_ref().map(String::as_bytes), upper.as_ref().map(String::as_bytes));
                 RangeBounds::<[u8]>::contains(&range, term)
             }
-            Self::Selector(TermSelector::Pattern(automaton)) => {
-                let end = term.iter().try_fold(automaton.start(), |state, &byte| automaton.step(state, byte));
-                end.is_some_and(|state| automaton.accepts(state))
-            }
-            Self::Fuzzy(automaton) => {
-                let end = term.iter().try_fold(automaton.start(), |state, &byte| automaton.step(state, byte));
-                end.is_some_and(|state| automaton.accepts(state))
-            }
+            Self::Selector(TermSelector::Pattern(automaton)) => accepts(automaton, term),
+            Self::Fuzzy(automaton) => accepts(*automaton, term),
         }
     }
+}
+
+fn accepts(automaton: &impl Automaton, term: &[u8]) -> bool {
+    let end = term.iter().try_fold(automaton.start(), |state, &byte| automaton.step(state, byte));
+    end.is_some_and(|state| automaton.accepts(state))
 }
 
 impl Phrase {

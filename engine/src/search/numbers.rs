@@ -3,16 +3,13 @@
 use std::time::Duration;
 
 use foldhash::HashMap;
-use jiff::{SignedDuration, civil};
+use jiff::civil;
 use serde::Serialize;
 
 use super::facets::Count;
 use super::values::{Batch, SegmentValues};
 use crate::error::{Error, Result};
 use crate::model::{Date, Field, Kind, Value};
-
-const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
-const MICROS_IN_DAY: i64 = 86_400_000_000;
 
 /// A summary of the matches' values in one field. A document with several values adds each.
 ///
@@ -153,9 +150,11 @@ impl HistogramCounter {
             (Kind::Date, Interval::Duration(width)) if width.as_micros() > 0 => {
                 every(width.as_micros().try_into().unwrap_or(i64::MAX))
             }
-            (Kind::Date, Interval::Day) => every(MICROS_IN_DAY),
+            (Kind::Date, Interval::Day) => every(Date::MICROS_IN_DAY),
             // 1970 began on a Thursday.
-            (Kind::Date, Interval::Week) => Steps::Whole { width: 7 * MICROS_IN_DAY, origin: 4 * MICROS_IN_DAY },
+            (Kind::Date, Interval::Week) => {
+                Steps::Whole { width: 7 * Date::MICROS_IN_DAY, origin: 4 * Date::MICROS_IN_DAY }
+            }
             (Kind::Date, Interval::Month) => Steps::Months,
             (Kind::Date, Interval::Year) => Steps::Years,
             (kind, _) => {
@@ -199,8 +198,8 @@ impl HistogramCounter {
         }
         let value = |start: u64| match self.kind {
             Kind::Float => Value::Float(f64::from_bits(start)),
-            // An interval that starts before the earliest date is named by that date, whose key is the lowest.
-            Kind::Date => Date::from_unix_micros(start as i64).map_or_else(|_| Kind::Date.value_of_key(0), Value::Date),
+            // An interval that starts before the earliest date is named by that date.
+            Kind::Date => Value::Date(Date::saturating(start as i64)),
             _ => Value::Integer(start as i64),
         };
         counts.into_iter().map(|(start, count)| Count { value: value(start), count }).collect()
@@ -208,6 +207,5 @@ impl HistogramCounter {
 }
 
 fn calendar_start(key: u64, first: impl Fn(civil::Date) -> civil::Date) -> u64 {
-    let day = EPOCH.saturating_add(SignedDuration::from_micros(whole(key))).date();
-    first(day).duration_since(EPOCH.date()).as_micros() as u64
+    Date::saturating(whole(key)).start_of(first).unix_micros() as u64
 }

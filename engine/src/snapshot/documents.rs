@@ -40,21 +40,35 @@ impl Snapshot {
         reader.id(local)
     }
 
-    /// The [`id`](Self::id) of each of `docs`. It is much quicker than asking for each, if they ascend.
+    /// The [`document`](Self::document) of each of `docs`. It is quicker than asking for each.
+    pub fn documents(&self, docs: impl IntoIterator<Item = DocId>) -> Result<Vec<Document>> {
+        self.read_each(docs, DocumentReader::document)
+    }
+
+    /// The [`id`](Self::id) of each of `docs`. It is quicker than asking for each.
     pub fn ids(&self, docs: impl IntoIterator<Item = DocId>) -> Result<Vec<Option<String>>> {
+        self.read_each(docs, DocumentReader::id)
+    }
+
+    /// Reads in the order of adding, since neighbours share a block, and gives the results in the order of `docs`.
+    fn read_each<'s, T: Default>(
+        &'s self,
+        docs: impl IntoIterator<Item = DocId>,
+        read: impl Fn(&mut DocumentReader<'s>, u32) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut wanted: Vec<(DocId, usize)> = docs.into_iter().zip(0..).collect();
+        wanted.sort_unstable();
+        let mut results: Vec<T> = wanted.iter().map(|_| T::default()).collect();
         let mut last: Option<DocumentReader> = None;
-        let id = |doc: DocId| {
-            let shows_doc = |reader: &DocumentReader| {
-                doc.checked_sub(reader.segment.base())
-                    .is_some_and(|local| local < reader.segment.max_doc() && reader.segment.is_visible(local))
-            };
-            let reader = match last.take().filter(shows_doc) {
+        for (doc, place) in wanted {
+            self.check_deadline()?;
+            let reader = match last.take().filter(|reader| reader.segment.is_visible(doc - reader.segment.base())) {
                 Some(reader) => last.insert(reader),
                 None => last.insert(self.reader_of(doc)?.0),
             };
-            reader.id(doc - reader.segment.base())
-        };
-        docs.into_iter().map(id).collect()
+            results[place] = read(reader, doc - reader.segment.base())?;
+        }
+        Ok(results)
     }
 
     fn reader_of(&self, doc: DocId) -> Result<(DocumentReader<'_>, u32)> {

@@ -11,6 +11,5 @@ pub use scoring::{Bm25, TermScore};
 pub(crate) use scoring::{FieldScoring, saturate};
 pub(crate) use segment::OpenSegment;
 pub use segment::SegmentView;
-pub(crate) use state::Deadline;
 pub use state::{DocId, Snapshot};
 pub use vocabulary::TermEntry;

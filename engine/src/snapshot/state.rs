@@ -7,8 +7,9 @@ use trommel_segment_format::{DocSet, FieldStatistics};
 
 use super::scoring::{Bm25, FieldScoring, TermScore};
 use super::segment::{OpenSegment, SegmentView};
+use crate::Result;
+use crate::deadline::Deadline;
 use crate::model::{FieldId, Schema};
-use crate::{Error, Result};
 
 /// A document's number in one snapshot and its views. Numbers rise in the order of adding.
 pub type DocId = u32;
@@ -28,17 +29,6 @@ pub struct Snapshot {
     /// By field number, for these documents and settings.
     field_scoring: Arc<[OnceLock<Arc<FieldScoring>>]>,
     deadline: Deadline,
-}
-
-/// When a search has to give up, if ever.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Deadline(Option<Instant>);
-
-impl Deadline {
-    #[inline]
-    pub fn check(self) -> Result<()> {
-        if self.0.is_some_and(|deadline| Instant::now() >= deadline) { Err(Error::TimedOut) } else { Ok(()) }
-    }
 }
 
 impl Snapshot {
@@ -124,10 +114,10 @@ impl Snapshot {
         self.scoring
     }
 
-    /// The same documents, for searches that give [`Error::TimedOut`] if they are still running at `deadline`.
+    /// The same documents, for searches that give [`Error::TimedOut`](crate::Error::TimedOut) if they are still running
+    /// at `deadline`.
     pub fn with_deadline(&self, deadline: Instant) -> Self {
-        let earliest = self.deadline.0.map_or(deadline, |known| known.min(deadline));
-        Self { deadline: Deadline(Some(earliest)), ..self.clone() }
+        Self { deadline: self.deadline.no_later_than(deadline), ..self.clone() }
     }
 
     pub(crate) fn deadline(&self) -> Deadline {

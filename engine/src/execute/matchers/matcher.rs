@@ -4,7 +4,7 @@ use trommel_segment_format::{BLOCK, Bits, Block, DocSet, Lanes, each_lane, lanes
 
 use super::top_k::TopK;
 use crate::Result;
-use crate::snapshot::Deadline;
+use crate::deadline::Deadline;
 
 /// A score for each lane.
 pub type Scores = [f32; BLOCK];

@@ -1,11 +1,13 @@
 //! Documents with a value in some ranges. A probe reads their values; leading scans the column.
 
+use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
-use trommel_segment_format::{BLOCK, Block, Column, DocSet, Lanes, each_lane};
+use trommel_segment_format::{BLOCK, Bits, Block, Column, DocSet, Lanes, each_lane};
 
-use super::matcher::{Matcher, Scope, Scores, collect_set};
-use super::set::Set;
+use super::constant::Everything;
+use super::matcher::{Matcher, Scope, Scores};
+use super::set::lead_from;
 use crate::Result;
 
 /// Documents that are read to estimate the share that matches.
@@ -14,20 +16,32 @@ const SAMPLES: u64 = 32;
 const SCAN_SPEED: u64 = 16;
 /// With more ranges than this, one pass that looks up each value beats a scan for each.
 const MOST_SCANS: usize = 32;
+/// Leading probes one document in this many before it scans, since the first matches are often all that is wanted.
+const PROBED_FIRST: u32 = 16 * SCAN_SPEED as u32;
 
 /// Every match scores 0.
 pub struct Range<'s> {
     column: Column<'s>,
     /// Sorted and disjoint.
-    ranges: Vec<RangeInclusive<u64>>,
+    ranges: &'s [RangeInclusive<u64>],
+    scanned: &'s OnceCell<DocSet>,
     scope: Scope,
     cost: u64,
-    scanned: Option<Set<'static>>,
+    /// Leading goes through these, and then on from `next`.
+    first_docs: Everything,
+    next: u32,
 }
 
 impl<'s> Range<'s> {
-    pub fn new(column: Column<'s>, ranges: Vec<RangeInclusive<u64>>, scope: Scope) -> Self {
-        let mut range = Self { column, ranges, scope, cost: 0, scanned: None };
+    pub fn new(
+        column: Column<'s>,
+        ranges: &'s [RangeInclusive<u64>],
+        scanned: &'s OnceCell<DocSet>,
+        scope: Scope,
+    ) -> Self {
+        let next = if scanned.get().is_some() { 0 } else { scope.doc_count / PROBED_FIRST };
+        let first_docs = Everything::new(Scope { doc_count: next, ..scope });
+        let mut range = Self { column, ranges, scanned, scope, cost: 0, first_docs, next };
         let doc_count = u64::from(scope.doc_count);
         let found = (0..SAMPLES).filter(|sample| range.contains((sample * doc_count / SAMPLES) as u32)).count() as u64;
         range.cost = (found * doc_count / SAMPLES).max(doc_count / SCAN_SPEED);
@@ -36,13 +50,26 @@ impl<'s> Range<'s> {
 
     #[inline(always)]
     fn contains(&self, doc: u32) -> bool {
-        let is_wanted = |value| match &self.ranges[..] {
+        let is_wanted = |value| match self.ranges {
             [only] => (*only.start() <= value) & (value <= *only.end()),
             ranges => ranges
                 .get(ranges.partition_point(|range| *range.end() < value))
                 .is_some_and(|range| range.contains(&value)),
         };
         self.column.values(doc).fold(false, |any, value| any | is_wanted(value))
+    }
+
+    fn scan(&self) -> Result<&'s DocSet> {
+        let docs = self.scanned.get_or_init(|| {
+            let mut docs = DocSet::empty(self.scope.doc_count);
+            if self.ranges.len() > MOST_SCANS {
+                (0..self.scope.doc_count).filter(|&doc| self.contains(doc)).for_each(|doc| docs.insert(doc));
+            } else {
+                self.ranges.iter().for_each(|range| self.column.select(range, &mut docs));
+            }
+            docs
+        });
+        self.scope.deadline.check().map(|()| docs)
     }
 }
 
@@ -56,13 +83,16 @@ impl Matcher for Range<'_> {
     }
 
     fn lead(&mut self, floor: f64, docs: &mut Block) -> Result<Option<Lanes>> {
-        if self.scanned.is_none() {
-            self.scanned = Some(Set::new(collect_set(self, self.scope)?));
+        match self.first_docs.lead(floor, docs)? {
+            Some(lanes) => self.probe(docs, lanes).map(Some),
+            None => self.scan().map(|scanned| lead_from(&mut self.next, scanned.bits(), docs)),
         }
-        self.scanned.as_mut().map_or(Ok(None), |scanned| scanned.lead(floor, docs))
     }
 
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
+        if let Some(bits) = self.bits() {
+            return Ok(bits.probe(docs, lanes));
+        }
         let mut found = [0u64; 2];
         each_lane(lanes).for_each(|lane| found[lane / 64] |= u64::from(self.contains(docs[lane])) << (lane % 64));
         Ok(Lanes::from(found[0]) | Lanes::from(found[1]) << 64)
@@ -73,20 +103,20 @@ impl Matcher for Range<'_> {
         Ok(lanes)
     }
 
+    fn bits(&self) -> Option<Bits<'_>> {
+        self.scanned.get().map(DocSet::bits)
+    }
+
     fn is_bulk(&self) -> bool {
         true
     }
 
-    fn count(&mut self, scope: Scope) -> Result<u32> {
-        Ok(collect_set(self, scope)?.count())
+    fn count(&mut self, _: Scope) -> Result<u32> {
+        Ok(self.scan()?.count())
     }
 
-    fn add_to(&mut self, set: &mut DocSet, scope: Scope) -> Result<()> {
-        if self.ranges.len() > MOST_SCANS {
-            (0..scope.doc_count).filter(|&doc| self.contains(doc)).for_each(|doc| set.insert(doc));
-        } else {
-            self.ranges.iter().for_each(|range| self.column.select(range, set));
-        }
-        scope.deadline.check()
+    fn add_to(&mut self, set: &mut DocSet, _: Scope) -> Result<()> {
+        set.add(self.scan()?.bits());
+        Ok(())
     }
 }

@@ -30,6 +30,14 @@ impl<'s> Set<'s> {
     }
 }
 
+/// Makes the batch of `bits` that starts at `next`, and moves that on.
+#[inline]
+pub(super) fn lead_from(next: &mut u32, bits: Bits, docs: &mut Block) -> Option<Lanes> {
+    let count = bits.read(*next, docs);
+    *next = if count == BLOCK { docs[BLOCK - 1] + 1 } else { u32::MAX };
+    (count > 0).then(|| first_lanes(count))
+}
+
 impl Matcher for Set<'_> {
     fn cost(&self) -> u64 {
         self.count.into()
@@ -40,9 +48,7 @@ impl Matcher for Set<'_> {
     }
 
     fn lead(&mut self, _: f64, docs: &mut Block) -> Result<Option<Lanes>> {
-        let count = self.docs.bits().read(self.next, docs);
-        self.next = if count == BLOCK { docs[BLOCK - 1] + 1 } else { u32::MAX };
-        Ok((count > 0).then(|| first_lanes(count)))
+        Ok(lead_from(&mut self.next, self.docs.bits(), docs))
     }
 
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
