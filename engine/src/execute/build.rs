@@ -3,7 +3,7 @@
 use trommel_segment_format::{FieldReader, Postings};
 
 use super::matchers::{
-    AllOf, AnyOf, Boxed, Constant, Everything, Matcher, Phrase, Rule, Scope, Scorer, Set, Term, phrase_prefix,
+    AllOf, AnyOf, Boxed, Constant, Everything, Listed, Matcher, Phrase, Rule, Scope, Scorer, Set, Term, completed_phrases,
 };
 use super::plan::{PhrasePlan, Plan, Weight, Word};
 use crate::Result;
@@ -114,7 +114,7 @@ impl<'s> Builder<'s> {
         Ok(Some(boxed(Term::new(postings, self.scorer(word.field, weight)?))))
     }
 
-    fn phrase(&self, plan: &PhrasePlan<'s>) -> Built<'s> {
+    fn phrase(&self, plan: &'s PhrasePlan<'s>) -> Built<'s> {
         let mut words = Vec::with_capacity(plan.words.len());
         for (place, word) in &plan.words {
             let Some(term) = &word.in_segments[self.place] else { return Ok(None) };
@@ -122,12 +122,9 @@ impl<'s> Builder<'s> {
         }
         let field = plan.words[0].1.field;
         let (scorer, field) = (self.scorer(field, plan.weight)?, self.field(field));
-        Ok(Some(match plan.prefix {
-            None => boxed(Phrase::new(field, words, plan.slop, scorer)?),
-            Some(prefix) => {
-                boxed(phrase_prefix(Phrase::new(field, words, 0, None)?, prefix, field, scorer, self.scope)?)
-            }
-        }))
+        let Some(prefix) = &plan.prefix else { return Ok(Some(boxed(Phrase::new(field, words, plan.slop, scorer)?))) };
+        let find = || completed_phrases(Phrase::new(field, words, 0, None)?, (prefix.place, prefix.text), field, self.scope);
+        Ok(Some(boxed(Listed::new(prefix.occurrences.get_or_find(self.place, find)?, scorer))))
     }
 
     fn boolean(&self, plans: &'s [(Occur, Plan<'s>)], minimum_match: u32, filters: Vec<Boxed<'s>>) -> Built<'s> {

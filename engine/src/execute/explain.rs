@@ -139,7 +139,7 @@ impl<'s> Explainer<'s> {
             Plan::Term(word, _) => format!("{}:{}", field(word.field), word.text),
             Plan::Phrase(phrase) => {
                 let words: Vec<&str> = phrase.words.iter().map(|(_, word)| &*word.text).collect();
-                let prefix = phrase.prefix.map(|(_, prefix)| format!(" {prefix}*")).unwrap_or_default();
+                let prefix = phrase.prefix.as_ref().map(|prefix| format!(" {}*", prefix.text)).unwrap_or_default();
                 let slop = if phrase.slop > 0 { format!("~{}", phrase.slop) } else { String::new() };
                 format!("{}:\"{}{prefix}\"{slop}", field(phrase.words[0].1.field), words.join(" "))
             }

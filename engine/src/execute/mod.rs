@@ -4,6 +4,7 @@
 //! and `collect` drive them.
 
 mod build;
+mod by_segment;
 mod calls;
 mod collect;
 mod expand;

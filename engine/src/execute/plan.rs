@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use trommel_segment_format::TermInfo;
 
+use super::by_segment::BySegment;
 use super::expand::most_telling;
 use super::selection::{Criterion, Selection};
 use crate::Result;
@@ -44,9 +45,16 @@ pub(super) struct PhrasePlan<'q> {
     /// Each with its place. There is at least one.
     pub words: Vec<(u32, Word<'q>)>,
     /// What follows them. It adds nothing to the weight.
-    pub prefix: Option<(u32, &'q str)>,
+    pub prefix: Option<Prefix<'q>>,
     pub slop: u32,
     pub weight: Option<Weight<'q>>,
+}
+
+pub(super) struct Prefix<'q> {
+    pub place: u32,
+    pub text: &'q str,
+    /// The document of each occurrence of the whole phrase.
+    pub occurrences: BySegment<Vec<u32>>,
 }
 
 /// What the score of a term or phrase approaches as its frequency rises.
@@ -92,7 +100,7 @@ impl Snapshot {
                 let words: Vec<_> = words.iter().map(look_up).collect::<Result<_>>()?;
                 let doc_freqs = words.iter().map(|(_, word)| self.doc_freq_of(word));
                 let weight = self.weigh(*field, doc_freqs, boost)?;
-                let prefix = prefix.first().map(|(place, prefix)| (*place, prefix.as_str()));
+                let prefix = prefix.first().map(|(place, prefix)| Prefix { place: *place, text: prefix, occurrences: BySegment::new(self.segments().len()) });
                 Plan::Phrase(PhrasePlan { words, prefix, slop: *slop, weight })
             }
             Logical::Fuzzy { field, automaton, chars, max_expansions } => {

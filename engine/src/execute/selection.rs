@@ -1,13 +1,11 @@
 //! Documents that are picked by a set of terms, by ranges of values or by having a field.
-//!
-//! Finding them can be the dearest part of a search, so it happens once for each segment, however many matchers a
-//! search builds.
 
 use std::cell::OnceCell;
 use std::ops::{Bound, RangeInclusive};
 
 use trommel_segment_format::{Content, DocSet, FieldReader, TermInfo};
 
+use super::by_segment::BySegment;
 use super::matchers::{Boxed, Listed, Range, Scope, Set, Term};
 use crate::Result;
 use crate::model::FieldId;
@@ -29,7 +27,7 @@ pub(super) enum Criterion<'q> {
 pub(super) struct Selection<'q> {
     pub field: FieldId,
     pub criterion: Criterion<'q>,
-    in_segments: Vec<OnceCell<Selected>>,
+    in_segments: BySegment<Selected>,
 }
 
 /// What a selection comes to in one segment.
@@ -45,20 +43,15 @@ enum Selected {
 
 impl<'q> Selection<'q> {
     pub fn new(field: FieldId, criterion: Criterion<'q>, segments: usize) -> Self {
-        Self { field, criterion, in_segments: (0..segments).map(|_| OnceCell::new()).collect() }
+        Self { field, criterion, in_segments: BySegment::new(segments) }
     }
 
     /// The documents of the segment at `place`, whose `field` this is. They score 0.
     pub fn matcher<'s>(&'s self, place: usize, field: FieldReader<'s>, scope: Scope) -> Result<Option<Boxed<'s>>> {
-        let cell = &self.in_segments[place];
-        let selected = match cell.get() {
-            Some(selected) => selected,
-            None => self.select(field, scope).map(|selected| cell.get_or_init(|| selected))?,
-        };
-        Ok(Some(match selected {
+        Ok(Some(match self.in_segments.get_or_find(place, || self.select(field, scope))? {
             Selected::Nothing => return Ok(None),
             Selected::Term(term) => Box::new(Term::new(field.postings(term)?, None)),
-            Selected::Few(docs) => Box::new(Listed::new(docs.clone(), None)),
+            Selected::Few(docs) => Box::new(Listed::new(docs, None)),
             Selected::Many(docs) => Box::new(Set::borrowed(docs, docs.count())),
             Selected::Values(ranges, scanned) => Box::new(Range::new(field.column()?, ranges, scanned, scope)),
         }))

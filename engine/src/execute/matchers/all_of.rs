@@ -3,6 +3,7 @@
 use trommel_segment_format::{Block, DocSet, Lanes};
 
 use super::clauses::{Clause, add_optional, by_worth, in_none, in_order, most_of};
+use super::gate::is_selective;
 use super::matcher::{Boxed, Matcher, Scope, Scores, add_by_leading, collect_set, count_by_leading, with_bits};
 use super::tally::{Tally, least_sum, most_score};
 use crate::Result;
@@ -11,7 +12,7 @@ use crate::Result;
 const BULK_SHARE: u64 = 16;
 
 pub struct AllOf<'s> {
-    /// The cheapest first. A filter's `max_score` is 0.
+    /// The lead first, and then the cheapest. A filter's `max_score` is 0.
     required: Vec<Clause<'s>>,
     excluded: Vec<Boxed<'s>>,
     optional: Vec<Clause<'s>>,
@@ -27,7 +28,11 @@ impl<'s> AllOf<'s> {
     /// There is a required clause.
     pub fn new(mut required: Vec<Boxed<'s>>, excluded: Vec<Boxed<'s>>, optional: Vec<Boxed<'s>>, scope: Scope) -> Self {
         let optional = by_worth(optional);
-        required.sort_unstable_by_key(|matcher| matcher.cost());
+        // A filter that most documents pass would lead through them all, where a clause with scores can skip.
+        required.sort_unstable_by_key(|matcher| {
+            let cost = matcher.cost();
+            (!is_selective(cost, scope) && matcher.max_score() == 0.0, cost)
+        });
         let required = in_order(required, most_of(&optional));
         let is_sieve = |next: &Clause| next.matcher.bits().is_some() && next.cost * 4 < scope.doc_count.into();
         let scores_first = required[0].max_score > 0.0 && !required.get(1).is_some_and(is_sieve);

@@ -16,6 +16,11 @@ use super::top_k::TopK;
 use super::{best_first, term_at_a_time};
 use crate::Result;
 
+/// The highest minimum that is counted in bitmaps, each step of which takes one.
+const MOST_LEVELS: u32 = 16;
+/// Combining the bits of this many documents takes as long as leading through one.
+const DOCS_PER_LED: u64 = 1024;
+
 /// Which documents match, and how their clauses' scores combine. No rule gives more than the sum.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rule {
@@ -142,10 +147,38 @@ impl<'s> AnyOf<'s> {
             .try_for_each(|clause| scope.deadline.check().and_then(|()| clause.matcher.add_to(set, scope)))
     }
 
-    /// The documents that match any clause and pass the gate.
+    /// Whether bitmaps find the matches sooner than leading does, which is always so if one clause is enough.
+    fn combines_bitmaps(&self) -> bool {
+        let passes = self.clauses.len() as u64 * u64::from(self.minimum());
+        self.minimum() == 1
+            || self.minimum() <= MOST_LEVELS && passes * u64::from(self.scope.doc_count) / DOCS_PER_LED < self.cost()
+    }
+
+    /// Counts in unary: a document is in as many levels as it has matched clauses.
+    fn with_enough_clauses(&mut self, scope: Scope) -> Result<DocSet> {
+        let mut levels = vec![DocSet::empty(scope.doc_count); self.minimum() as usize];
+        for clause in &mut self.clauses {
+            scope.deadline.check()?;
+            with_bits(&mut *clause.matcher, scope, |bits| {
+                for level in (1..levels.len()).rev() {
+                    let mut risen = levels[level - 1].clone();
+                    risen.retain(bits);
+                    levels[level].add(risen.bits());
+                }
+                levels[0].add(bits);
+            })?;
+        }
+        Ok(levels.swap_remove(levels.len() - 1))
+    }
+
+    /// The matches, if it [`combines_bitmaps`](Self::combines_bitmaps).
     fn union(&mut self, scope: Scope) -> Result<DocSet> {
         let mut set = DocSet::empty(scope.doc_count);
-        self.add_each(&mut set, scope)?;
+        if self.minimum() > 1 {
+            set = self.with_enough_clauses(scope)?;
+        } else {
+            self.add_each(&mut set, scope)?;
+        }
         if let Some(gate) = &mut self.gate.matcher {
             with_bits(&mut **gate, scope, |bits| set.retain(bits))?;
         }
@@ -167,7 +200,7 @@ impl Matcher for AnyOf<'_> {
     fn lead(&mut self, floor: f64, docs: &mut Block) -> Result<Option<Lanes>> {
         let leader = match self.leader.take() {
             Some(leader) => leader,
-            None if self.is_scored() || self.cost() * 512 < self.scope.doc_count.into() => {
+            None if self.is_scored() || !self.combines_bitmaps() || self.cost() * 512 < self.scope.doc_count.into() => {
                 Leader::Scored(Box::new(MaxScore::new(self.clauses.len())))
             }
             None => Leader::Unscored(Set::new(self.union(self.scope)?)),
@@ -213,16 +246,16 @@ impl Matcher for AnyOf<'_> {
 
     fn is_bulk(&self) -> bool {
         let mut matchers = self.clauses.iter().map(|clause| &clause.matcher).chain(&self.gate.matcher);
-        self.minimum() == 1 && matchers.all(|matcher| matcher.is_bulk())
+        self.combines_bitmaps() && matchers.all(|matcher| matcher.is_bulk())
     }
 
     fn count(&mut self, scope: Scope) -> Result<u32> {
-        if self.minimum() > 1 {
+        if !self.combines_bitmaps() {
             return count_by_leading(self, scope);
         }
         // The order is free, since nothing is scored after a count. The largest clause need not be read.
         self.clauses.sort_unstable_by_key(|clause| std::cmp::Reverse(clause.cost));
-        if self.clauses.len() <= 8 && self.counts_by_probes() {
+        if self.minimum() == 1 && self.clauses.len() <= 8 && self.counts_by_probes() {
             self.count_by_probes(scope)
         } else {
             Ok(self.union(scope)?.count())
@@ -231,9 +264,9 @@ impl Matcher for AnyOf<'_> {
 
     fn add_to(&mut self, set: &mut DocSet, scope: Scope) -> Result<()> {
         match self.gate.matcher {
-            _ if self.minimum() > 1 => add_by_leading(self, set, scope),
-            None => self.add_each(set, scope),
-            Some(_) => self.union(scope).map(|union| set.add(union.bits())),
+            _ if !self.combines_bitmaps() => add_by_leading(self, set, scope),
+            None if self.minimum() == 1 => self.add_each(set, scope),
+            _ => self.union(scope).map(|union| set.add(union.bits())),
         }
     }
 

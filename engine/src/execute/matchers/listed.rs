@@ -8,7 +8,7 @@ use crate::Result;
 
 pub struct Listed<'s> {
     /// Ascending. A document's frequency is the number of times that it is here.
-    occurrences: Vec<u32>,
+    occurrences: &'s [u32],
     /// Without one, every match scores 0.
     scorer: Option<Scorer<'s>>,
     /// Where leading goes on.
@@ -16,13 +16,24 @@ pub struct Listed<'s> {
 }
 
 impl<'s> Listed<'s> {
-    pub fn new(occurrences: Vec<u32>, scorer: Option<Scorer<'s>>) -> Self {
+    pub fn new(occurrences: &'s [u32], scorer: Option<Scorer<'s>>) -> Self {
         Self { occurrences, scorer, next: 0 }
     }
 
-    fn count_of(&self, doc: u32) -> usize {
-        let onwards = &self.occurrences[self.occurrences.partition_point(|&other| other < doc)..];
-        onwards.iter().take_while(|&&other| other == doc).count()
+    /// The frequency in each of `lanes`.
+    fn frequencies(&self, docs: &Block, lanes: Lanes) -> Block {
+        let (mut freqs, mut rest) = ([0; BLOCK], self.occurrences);
+        for lane in each_lane(lanes) {
+            let doc = docs[lane];
+            // Steps double, so that the next lane of a batch costs little if it is near.
+            let mut reach = 1;
+            while rest.get(reach).is_some_and(|&other| other < doc) {
+                reach *= 2;
+            }
+            rest = &rest[rest[..rest.len().min(reach)].partition_point(|&other| other < doc)..];
+            freqs[lane] = rest.iter().take_while(|&&other| other == doc).count() as u32;
+        }
+        freqs
     }
 }
 
@@ -44,18 +55,20 @@ impl Matcher for Listed<'_> {
     }
 
     fn probe(&mut self, docs: &Block, lanes: Lanes) -> Result<Lanes> {
-        Ok(each_lane(lanes).fold(0, |found, lane| found | Lanes::from(self.count_of(docs[lane]) > 0) << lane))
+        let freqs = self.frequencies(docs, lanes);
+        Ok(each_lane(lanes).fold(0, |found, lane| found | Lanes::from(freqs[lane] > 0) << lane))
     }
 
-    fn score(&mut self, docs: &Block, lanes: Lanes, _: f64, scores: &mut Scores) -> Result<Lanes> {
-        *scores = [0.0; BLOCK];
-        if let Some(scorer) = &self.scorer {
-            each_lane(lanes).for_each(|lane| scores[lane] = scorer.score_one(docs[lane], self.frequency(docs[lane])));
-        }
-        Ok(lanes)
+    fn score(&mut self, docs: &Block, lanes: Lanes, floor: f64, scores: &mut Scores) -> Result<Lanes> {
+        let Some(scorer) = &self.scorer else {
+            *scores = [0.0; BLOCK];
+            return Ok(lanes);
+        };
+        let freqs = self.frequencies(docs, lanes);
+        Ok(scorer.score(docs, lanes, |lane| freqs[lane] as f32, floor, scores))
     }
 
     fn frequency(&self, doc: u32) -> f32 {
-        self.count_of(doc) as f32
+        self.frequencies(&[doc; BLOCK], 1)[0] as f32
     }
 }

@@ -25,7 +25,7 @@ pub(super) use constant::{Constant, Everything};
 pub(super) use listed::Listed;
 pub(super) use matcher::{Boxed, Matcher, NO_FLOOR, Scope, collect_set, each_batch};
 pub(super) use phrase::Phrase;
-pub(super) use phrase_prefix::phrase_prefix;
+pub(super) use phrase_prefix::completed_phrases;
 pub(super) use range::Range;
 pub(super) use set::Set;
 pub(super) use term::{Scorer, Term};

@@ -2,10 +2,10 @@
 
 use fearless_simd::dispatch;
 use trommel_segment_format::{
-    BLOCK, Block, FieldReader, Lanes, PositionLists, TermInfo, each_lane, flagged_lanes, simd_level,
+    BLOCK, Block, DocSet, FieldReader, Lanes, PositionLists, TermInfo, each_lane, flagged_lanes, simd_level,
 };
 
-use super::matcher::{Matcher, NO_FLOOR, Scores};
+use super::matcher::{Matcher, NO_FLOOR, Scope, Scores};
 use super::sloppy::Sloppy;
 use super::term::{Scorer, Term};
 use crate::Result;
@@ -54,6 +54,11 @@ impl<'s> Phrase<'s> {
     /// Where an exact phrase starts in the last batch, in order.
     pub(super) fn starts(&self) -> &[Start] {
         &self.starts
+    }
+
+    /// Adds to `set` the documents that have the rarest word.
+    pub(super) fn add_candidates(&mut self, set: &mut DocSet, scope: Scope) -> Result<()> {
+        self.words[0].term.add_to(set, scope)
     }
 
     /// Narrows lanes that have the rarest word to those that have the phrase.

@@ -1,54 +1,79 @@
-//! A phrase whose last word is a prefix. Any number of terms may complete it, so its matches are found in advance.
+//! A phrase whose last word is a prefix. Any number of terms may complete it, so its matches are found in advance, one
+//! term after another.
 
-use trommel_segment_format::{BLOCK, DocSet, FieldReader, PositionLists, each_lane, first_lanes};
+use fearless_simd::dispatch;
+use trommel_segment_format::{
+    BLOCK, Block, DocSet, FieldReader, Lanes, PositionLists, Postings, first_lanes, simd_level,
+};
 
-use super::listed::Listed;
-use super::matcher::{Scope, each_batch};
+use super::matcher::{Matcher, Scope};
 use super::phrase::Phrase;
-use super::term::Scorer;
 use crate::Result;
 
-/// The matches of the exact phrase `start`, with a term that begins with `prefix` at `place`.
-pub fn phrase_prefix<'s>(
-    mut start: Phrase,
-    (place, prefix): (u32, &str),
-    field: FieldReader,
-    scorer: Option<Scorer<'s>>,
-    scope: Scope,
-) -> Result<Listed<'s>> {
-    // Each document and position at which a completion would make a match, ascending.
-    let mut openings: Vec<(u32, u32)> = Vec::new();
-    let mut candidates = DocSet::empty(scope.doc_count);
-    each_batch(&mut start, scope, |start, docs, lanes| {
-        each_lane(lanes).for_each(|lane| candidates.insert(docs[lane]));
-        openings
-            .extend(start.starts().iter().map(|start| (docs[start.lane as usize], start.position.wrapping_add(place))));
-        Ok(())
-    })?;
+/// A term is probed, and not read, if it has this many times the documents that the phrase may start in.
+const READ_SPEED: u32 = 16;
 
-    let mut is_filled = vec![false; openings.len()];
-    let (mut terms, mut docs, mut lists) = (field.terms(), [0; BLOCK], PositionLists::default());
-    let mut is_on_term = !openings.is_empty() && terms.seek(prefix.as_bytes())?;
+/// The document of each occurrence of the exact phrase `start` that has a term beginning with `prefix` at `place`,
+/// ascending.
+pub fn completed_phrases<'s>(
+    mut start: Phrase<'s>,
+    (place, prefix): (u32, &str),
+    field: FieldReader<'s>,
+    scope: Scope,
+) -> Result<Vec<u32>> {
+    let mut candidates = DocSet::empty(scope.doc_count);
+    start.add_candidates(&mut candidates, scope)?;
+    let (count, mut listed) = (candidates.count(), None);
+    let mut completer = Completer { start, place, positions: PositionLists::default(), found: Vec::new() };
+    let (mut terms, mut docs) = (field.terms(), [0; BLOCK]);
+    let mut is_on_term = count > 0 && terms.seek(prefix.as_bytes())?;
     while is_on_term && terms.term().starts_with(prefix.as_bytes()) {
-        scope.deadline.check()?;
         let mut postings = terms.postings()?;
-        for block in 0..postings.block_count() {
-            let lanes = first_lanes(postings.read_block(block, &mut docs)?);
-            let lanes = candidates.bits().probe(&docs, lanes);
-            if lanes != 0 {
-                postings.locate(&docs, lanes, &mut lists)?;
+        if postings.doc_freq() / READ_SPEED > count {
+            for batch in listed.get_or_insert_with(|| Vec::from_iter(candidates.iter())).chunks(BLOCK) {
+                scope.deadline.check()?;
+                docs[..batch.len()].copy_from_slice(batch);
+                let lanes = postings.probe(&docs, first_lanes(batch.len()))?;
+                completer.complete(&mut postings, &docs, lanes)?;
             }
-            for lane in each_lane(lanes) {
-                for position in lists.lane(lane).iter() {
-                    if let Ok(at) = openings.binary_search(&(docs[lane], position)) {
-                        is_filled[at] = true;
-                    }
-                }
+        } else {
+            for block in 0..postings.block_count() {
+                scope.deadline.check()?;
+                let lanes = first_lanes(postings.read_block(block, &mut docs)?);
+                completer.complete(&mut postings, &docs, candidates.bits().probe(&docs, lanes))?;
             }
         }
         is_on_term = terms.advance()?;
     }
+    // This sort merges the terms' runs.
+    completer.found.sort();
+    Ok(completer.found)
+}
 
-    let matches = openings.iter().zip(is_filled).filter(|(_, is_filled)| *is_filled);
-    Ok(Listed::new(matches.map(|(&(doc, _), _)| doc).collect(), scorer))
+struct Completer<'s> {
+    start: Phrase<'s>,
+    place: u32,
+    positions: PositionLists<'s>,
+    found: Vec<u32>,
+}
+
+impl<'s> Completer<'s> {
+    /// Finds the phrases that `term` ends, in `lanes` of its last batch.
+    fn complete(&mut self, term: &mut Postings<'s>, docs: &Block, lanes: Lanes) -> Result<()> {
+        let lanes = if lanes == 0 { 0 } else { self.start.probe(docs, lanes)? };
+        if lanes == 0 {
+            return Ok(());
+        }
+        term.locate(docs, lanes, &mut self.positions)?;
+        dispatch!(simd_level(), simd => {
+            let positions = self.positions.lanes();
+            for start in self.start.starts() {
+                let lane = start.lane as usize % BLOCK;
+                if positions(lane).contains(simd, start.position.wrapping_add(self.place)) {
+                    self.found.push(docs[lane]);
+                }
+            }
+        });
+        Ok(())
+    }
 }

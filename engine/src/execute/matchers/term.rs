@@ -55,7 +55,7 @@ impl<'s> Scorer<'s> {
     }
 
     #[inline(always)]
-    pub fn score_one(&self, doc: u32, freq: f32) -> f32 {
+    fn score_one(&self, doc: u32, freq: f32) -> f32 {
         saturate(self.weight, freq * self.inverse_norm(doc))
     }
 
