@@ -6,7 +6,7 @@ use trommel::{
 };
 
 fn open(fields: impl IntoIterator<Item = Field>) -> (Index, Writer) {
-    let index = IndexOptions::new().schema(fields.into_iter().fold(Schema::new(), Schema::with)).in_memory().unwrap();
+    let index = IndexOptions::new().schema(Schema::from_iter(fields)).in_memory().unwrap();
     let writer = index.writer_with(WriterOptions::new().auto_merge(false)).unwrap();
     (index, writer)
 }

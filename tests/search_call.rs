@@ -70,7 +70,7 @@ fn for_each_case(mut check: impl FnMut(&Snapshot, &Query, Vec<&Document>, &mut R
         let (snapshot, live) = build(seed);
         let mut random = Rng::with_seed(seed);
         check(&snapshot, &Query::all(), live.iter().collect(), &mut random);
-        for words in ["w0", "w14", "w1 w2 w3 w0 w12", "absent"] {
+        for words in ["w0", "w14", "w1 w2 w3 w0 w12", "w0 w1 w2 w3 w4 w5 w6 w8 w10 w14", "absent"] {
             let holds = |document: &&Document| {
                 document
                     .get("text")
@@ -169,7 +169,13 @@ fn facets_count_every_match() {
         let limit = [0, 1, 3, 50, usize::MAX][random.usize(..5)];
         let search =
             FIELDS.iter().fold(Search::new(query), |search, &field| search.facet(Facet::new(field).limit(limit)));
-        let results = snapshot.find(&search.limit(random.usize(..3))).unwrap();
+        let hits = random.usize(..3) * 7;
+        let results = snapshot.find(&search.limit(hits)).unwrap();
+        let top = snapshot.top_docs(query, hits).unwrap();
+        assert!(
+            results.hits.iter().map(|hit| (hit.doc, hit.score)).eq(top.iter().map(|hit| (hit.doc, Some(hit.score))))
+        );
+        assert_eq!(results.total, Some(matches.len() as u64));
         for field in FIELDS {
             assert_eq!(results.facets[field], most_frequent(&matches, field, limit), "{query}: {field}");
         }
@@ -265,6 +271,38 @@ fn a_filter_changes_no_score_and_parameters_do() {
     assert_eq!(scored(&search.clone().without_total()), scored(&search));
     assert_ne!(scored(&search.clone().scoring(Bm25 { k1: 0.4, ..Bm25::default() })), scored(&search));
     assert!(snapshot.find(&Search::new("w1").explain()).unwrap().hits.iter().all(|hit| hit.explanation.is_some()));
+}
+
+#[test]
+fn documents_come_in_the_order_that_they_are_asked_for() {
+    let (snapshot, live) = build(3);
+    let mut wanted: Vec<_> = snapshot.docs().zip(live).collect();
+    wanted.extend_from_within(..20);
+    Rng::with_seed(1).shuffle(&mut wanted);
+    let (docs, expected): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
+    assert!(snapshot.documents(docs.iter().copied()).unwrap() == expected);
+    assert!(snapshot.ids(docs).unwrap().iter().map(Option::as_deref).eq(expected.iter().map(Document::id)));
+    assert!(snapshot.documents([0, snapshot.max_doc()]).is_err());
+}
+
+#[test]
+fn a_time_limit_ends_the_compiling_of_patterns() {
+    let (snapshot, _) = build(0);
+    let patterns = Query::any_of([Query::regex("text", "w1.*"), Query::regex("text", "[ab]*a[ab]{40}")]);
+    assert!(matches!(snapshot.find(&Search::new(&patterns)), Err(Error::Limit { .. })));
+    assert!(matches!(snapshot.find(&Search::new(patterns).time_limit(Duration::ZERO)), Err(Error::TimedOut)));
+}
+
+#[test]
+fn a_narrow_float_is_found_by_its_digits() {
+    let index = Index::in_memory().unwrap();
+    let writer = index.writer().unwrap();
+    writer.add("a", [("weight", 0.1_f32)]).unwrap();
+    writer.add("b", [("weight", 0.1_f64)]).unwrap();
+    writer.commit().unwrap();
+    for query in [Query::parse("weight:0.1").unwrap(), Query::equals("weight", 0.1_f32)] {
+        assert_eq!(index.snapshot().count(&query).unwrap(), 2);
+    }
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub fn id_of(number: usize) -> String {
 
 pub fn schema() -> Schema {
     let fields = [Field::keyword("shelf"), Field::keyword("tags"), Field::integer("serial"), Field::date("added")];
-    fields.into_iter().fold(Schema::new(), Schema::with)
+    Schema::from_iter(fields)
 }
 
 pub struct Catalogue {

@@ -17,7 +17,7 @@ fn schema(layout: Layout) -> Schema {
     fields.push(Field::integer("sort_field").not_stored());
     fields.extend((layout != Layout::Game).then(|| Field::keyword("share").not_stored()));
     fields.extend((layout == Layout::Full).then(|| Field::keyword("group").not_stored()));
-    fields.into_iter().fold(Schema::new(), Schema::with)
+    Schema::from_iter(fields)
 }
 
 impl Engine for Trommel {

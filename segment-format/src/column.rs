@@ -183,6 +183,13 @@ impl Column<'_> {
 
     /// Adds to `docs` every document with a value in `range`.
     pub fn select(&self, range: &RangeInclusive<u64>, docs: &mut DocSet) {
+        if self.shape == Shape::Starts && *range == (0..=u64::MAX) {
+            let has_value = |doc: u32| u64::from(!self.places(doc).is_empty()) << (doc % 64);
+            for (first, word) in (0..self.doc_count).step_by(64).zip(docs.words_mut()) {
+                *word |= (first..self.doc_count.min(first + 64)).map(has_value).sum::<u64>();
+            }
+            return;
+        }
         dispatch!(simd_level(), _ => {
             let mut owner = 0;
             for word in 0..self.values.len().div_ceil(64) {

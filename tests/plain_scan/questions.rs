@@ -25,6 +25,7 @@ impl Asker<'_> {
             6..8 => self.terms_as(&[Occur::Must]),
             8 => self.terms_as(&[Occur::Must, Occur::Should, Occur::Should, Occur::MustNot, Occur::Filter]),
             9 | 10 => self.phrase(),
+            15 => self.some_of(),
             11 | 12 => self.leaf(),
             _ => self.tree(3),
         };
@@ -81,7 +82,7 @@ impl Asker<'_> {
             _ => {
                 let parts = [Occur::Should, Occur::Should, Occur::Should, Occur::Must, Occur::Filter, Occur::MustNot];
                 let clauses = (0..self.random.usize(1..6)).map(|_| (self.pick(&parts), below(self))).collect();
-                boolean(clauses, self.pick(&[0, 0, 0, 1, 2]))
+                boolean(clauses, self.pick(&[0, 0, 0, 0, 1, 2, 3]))
             }
         }
     }
@@ -121,6 +122,12 @@ impl Asker<'_> {
     fn terms_as(&mut self, parts: &[Occur]) -> Question {
         let clauses = (0..self.random.usize(2..5)).map(|_| (self.pick(parts), self.term())).collect();
         boolean(clauses, if parts.len() > 1 { self.pick(&[0, 0, 0, 1, 2]) } else { 0 })
+    }
+
+    fn some_of(&mut self) -> Question {
+        let clauses: Vec<_> = (0..self.random.usize(3..24)).map(|_| (Occur::Should, self.term())).collect();
+        let minimum_match = self.random.u32(2..=2 + clauses.len() as u32 / 5);
+        boolean(clauses, minimum_match)
     }
 
     /// Words that stand together in some record, or else random ones.

@@ -74,7 +74,7 @@ pub fn schema() -> Schema {
         Field::integer("rank"),
         Field::float("price"),
     ];
-    fields.into_iter().fold(Schema::new(), Schema::with)
+    Schema::from_iter(fields)
 }
 
 /// Words of which a few are common and most are rare.
@@ -99,13 +99,5 @@ fn document(number: usize, random: &mut Rng) -> Document {
 }
 
 pub fn documents(snapshot: &Snapshot) -> trommel::Result<Vec<Document>> {
-    let mut documents = Vec::new();
-    for segment in snapshot.segments() {
-        let keep = |_, document| {
-            documents.push(document);
-            Ok(())
-        };
-        segment.for_each_document(keep)?;
-    }
-    Ok(documents)
+    snapshot.documents(snapshot.docs())
 }

@@ -214,7 +214,7 @@ fn offsets_past_4_gib_in_one_segment_work() {
     let keyword = |number: i64| format!("{number:06}{}", "k".repeat(32_000));
     let fields = [Field::keyword("bulk").not_stored(), Field::text("body"), Field::integer("rank")];
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let options = IndexOptions::new().schema(fields.into_iter().fold(Schema::new(), Schema::with));
+    let options = IndexOptions::new().schema(Schema::from_iter(fields));
     let writer = options.open_or_create(&folder).unwrap().writer_with(WriterOptions::new().auto_merge(false)).unwrap();
     for number in 0..count {
         let document = Document::new().with("bulk", keyword(number)).with("body", format!("common w{number}"));

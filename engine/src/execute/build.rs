@@ -3,7 +3,8 @@
 use trommel_segment_format::{FieldReader, Postings};
 
 use super::matchers::{
-    AllOf, AnyOf, Boxed, Constant, Everything, Listed, Matcher, Phrase, Rule, Scope, Scorer, Set, Term, completed_phrases,
+    AllOf, AnyOf, Boxed, Constant, Everything, Listed, Matcher, Phrase, Rule, Scope, Scorer, Set, Term,
+    completed_phrases,
 };
 use super::plan::{PhrasePlan, Plan, Weight, Word};
 use crate::Result;
@@ -123,7 +124,8 @@ impl<'s> Builder<'s> {
         let field = plan.words[0].1.field;
         let (scorer, field) = (self.scorer(field, plan.weight)?, self.field(field));
         let Some(prefix) = &plan.prefix else { return Ok(Some(boxed(Phrase::new(field, words, plan.slop, scorer)?))) };
-        let find = || completed_phrases(Phrase::new(field, words, 0, None)?, (prefix.place, prefix.text), field, self.scope);
+        let find =
+            || completed_phrases(Phrase::new(field, words, 0, None)?, (prefix.place, prefix.text), field, self.scope);
         Ok(Some(boxed(Listed::new(prefix.occurrences.get_or_find(self.place, find)?, scorer))))
     }
 

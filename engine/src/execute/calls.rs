@@ -1,9 +1,10 @@
 //! The ways to run a query: for its best hits, its count, or the set of its matches.
 
-use trommel_segment_format::{BLOCK, DocSet};
+use trommel_segment_format::DocSet;
 
 use super::build::Builder;
-use super::matchers::{ScoredDoc, TopK, collect_set, each_batch};
+use super::matchers::{ScoredDoc, collect_set};
+use super::ranked::Page;
 use crate::Result;
 use crate::query::{Logical, MoreLikeThis, Query};
 use crate::snapshot::{DocId, Snapshot};
@@ -31,13 +32,7 @@ impl Snapshot {
 
     /// The `k` best matches, best first. Equal scores rank in the order of adding.
     pub fn top_docs(&self, query: &Query, k: usize) -> Result<Vec<ScoredDoc>> {
-        let query = self.resolve(query)?;
-        let Some(mut top) = self.top_k(k) else { return Ok(Vec::new()) };
-        self.in_each_segment(&self.plan(&query, Some(1.0))?, |builder, mut matcher| {
-            top.enter(builder.segment.base());
-            matcher.rank(&mut top, builder.scope)
-        })?;
-        Ok(top.finish())
+        self.rank(query, Page { k, after: None })
     }
 
     /// The exact number of matches.
@@ -52,24 +47,7 @@ impl Snapshot {
 
     /// Both [`top_docs`](Self::top_docs) and [`count`](Self::count), in less time.
     pub fn top_docs_and_count(&self, query: &Query, k: usize) -> Result<(Vec<ScoredDoc>, u64)> {
-        let Some(mut top) = self.top_k(k) else { return Ok((Vec::new(), self.count(query)?)) };
-        let query = self.resolve(query)?;
-        let (plan, mut count, mut scores) = (self.plan(&query, Some(1.0))?, 0, [0.0; BLOCK]);
-        self.in_each_segment(&plan, |builder, mut matcher| {
-            top.enter(builder.segment.base());
-            // Where a count needs no pass over the matches, the search is free to skip most of them.
-            if matcher.is_bulk() {
-                count += u64::from(matcher.count(builder.scope)?);
-                return builder.visible(&plan)?.map_or(Ok(()), |mut matcher| matcher.rank(&mut top, builder.scope));
-            }
-            each_batch(&mut *matcher, builder.scope, |matcher, docs, lanes| {
-                count += u64::from(lanes.count_ones());
-                let floor = top.floor_from(docs[lanes.trailing_zeros() as usize]);
-                top.offer(docs, matcher.score(docs, lanes, floor, &mut scores)?, &scores);
-                Ok(())
-            })
-        })?;
-        Ok((top.finish(), count))
+        self.rank_and_count(query, Page { k, after: None })
     }
 
     /// The view of the documents that match `filter`. Its scores are those of an index that holds nothing else.
@@ -95,9 +73,5 @@ impl Snapshot {
         };
         let words = self.telling_words(field, &counts, &settings)?;
         Ok(words.into_iter().map(|((word, _), boost)| (word.text.into_owned(), boost)).collect())
-    }
-
-    fn top_k(&self, k: usize) -> Option<TopK> {
-        Some(k.min(self.max_doc() as usize)).filter(|&k| k > 0).map(TopK::new)
     }
 }

@@ -1,7 +1,7 @@
 //! Runs queries on a snapshot.
 //!
-//! `plan` weighs a query with the snapshot's statistics, `build` picks the `matchers` for each segment, and `calls`
-//! and `collect` drive them.
+//! `plan` weighs a query with the snapshot's statistics, `build` picks the `matchers` for each segment, and `calls`,
+//! `ranked` and `collect` drive them.
 
 mod build;
 mod by_segment;
@@ -11,6 +11,7 @@ mod expand;
 mod explain;
 mod matchers;
 mod plan;
+mod ranked;
 mod selection;
 
 pub use calls::Hit;
@@ -18,3 +19,4 @@ pub use collect::Collector;
 pub use expand::SimilarTerm;
 pub use explain::Explanation;
 pub use matchers::ScoredDoc;
+pub(crate) use ranked::Page;

@@ -100,7 +100,11 @@ impl Snapshot {
                 let words: Vec<_> = words.iter().map(look_up).collect::<Result<_>>()?;
                 let doc_freqs = words.iter().map(|(_, word)| self.doc_freq_of(word));
                 let weight = self.weigh(*field, doc_freqs, boost)?;
-                let prefix = prefix.first().map(|(place, prefix)| Prefix { place: *place, text: prefix, occurrences: BySegment::new(self.segments().len()) });
+                let prefix = prefix.first().map(|(place, prefix)| Prefix {
+                    place: *place,
+                    text: prefix,
+                    occurrences: BySegment::new(self.segments().len()),
+                });
                 Plan::Phrase(PhrasePlan { words, prefix, slop: *slop, weight })
             }
             Logical::Fuzzy { field, automaton, chars, max_expansions } => {

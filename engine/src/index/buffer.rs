@@ -56,8 +56,9 @@ impl Buffer {
         !self.deleted.is_empty()
     }
 
-    pub fn is_full(&self) -> bool {
-        self.workers.run_bytes() + self.ids.memory() + size_of_val(&self.deleted[..]) > self.room
+    /// `other_bytes` are what else the writer holds in the same room.
+    pub fn is_full(&self, other_bytes: usize) -> bool {
+        other_bytes + self.workers.run_bytes() + self.ids.memory() + size_of_val(&self.deleted[..]) > self.room
     }
 
     /// Adds a document, and says whether it replaced one of the buffer.

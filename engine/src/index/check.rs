@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use trommel_segment_format::{self as format, Storage, map_in_order};
+use trommel_segment_format::{self as format, Storage, map_all};
 
 use super::commit::SegmentEntry;
 use super::files::Files;
-use super::ids::superseded;
+use super::ids::{SavedIds, superseded};
 use super::manifest::{Manifest, SegmentRecord};
-use super::options::{IndexOptions, WriterOptions, folder_storage};
+use super::options::{IndexOptions, folder_storage};
 use crate::{Error, Result, Schema};
 
 /// What [`IndexOptions::check`] found.
@@ -82,28 +82,12 @@ impl Survey {
     /// Fails if the manifest cannot be read.
     pub fn of(files: &Files) -> Result<Self> {
         let mut survey = Self::open(files)?;
-        let (segments, mut verdicts) = (&survey.segments, Vec::new());
-        let judge = |_: &mut (), at: usize| {
-            let Some(entry) = &segments[at].entry else { return Ok(None) };
-            let fields = entry.segment.fields().try_for_each(|field| entry.segment.field(field.number).check());
-            let has_sound_fields = fields.is_ok();
-            let verdict = fields.map_err(Error::from).and_then(|()| check_documents(entry, &survey.schema));
-            Ok::<_, Error>(Some((has_sound_fields, verdict.err())))
-        };
-        map_in_order(
-            WriterOptions::new().threads,
-            segments.len(),
-            || (),
-            judge,
-            |verdict| {
-                verdicts.push(verdict);
-                Ok(())
-            },
-        )?;
-        for (segment, verdict) in survey.segments.iter_mut().zip(verdicts) {
-            if let Some(verdict) = verdict {
-                (segment.has_sound_fields, segment.fault) = verdict;
-            }
+        let entries = survey.segments.iter().filter_map(|segment| segment.entry.as_ref());
+        let parts: Vec<_> = entries.flat_map(|entry| [(entry, Part::Fields), (entry, Part::Documents)]).collect();
+        let mut faults = map_all(0, &parts, |&(entry, part)| part.check(entry, &survey.schema).err()).into_iter();
+        for segment in survey.segments.iter_mut().filter(|segment| segment.entry.is_some()) {
+            let [in_fields, in_documents] = [(); 2].map(|()| faults.next().flatten());
+            (segment.has_sound_fields, segment.fault) = (in_fields.is_none(), in_fields.or(in_documents));
         }
         survey.check_ids();
         Ok(survey)
@@ -157,25 +141,35 @@ impl SurveyedSegment {
     }
 }
 
-/// Reads each stored document, and then the pages that nothing has led to.
-fn check_documents(entry: &SegmentEntry, schema: &Schema) -> Result<()> {
-    entry.segment.check_stored_table()?;
-    let mut stored = entry.segment.stored();
-    for doc in 0..entry.segment.doc_count() {
-        stored.read(doc, |bytes| schema.read_stored(bytes))?;
+/// The halves of a segment, which are checked side by side.
+#[derive(Clone, Copy)]
+enum Part {
+    Fields,
+    /// With every page's checksum, since nothing leads to some.
+    Documents,
+}
+
+impl Part {
+    fn check(self, SegmentEntry { segment, .. }: &SegmentEntry, schema: &Schema) -> Result<()> {
+        if let Self::Fields = self {
+            return Ok(segment.fields().try_for_each(|field| segment.field(field.number).check())?);
+        }
+        segment.check_stored_table()?;
+        let mut stored = segment.stored();
+        for doc in 0..segment.doc_count() {
+            stored.read(doc, |bytes| schema.read_stored(bytes))?;
+        }
+        Ok(segment.verify_checksums()?)
     }
-    Ok(entry.segment.verify_checksums()?)
 }
 
 /// Fails if `entry` has a live document whose id comes again, in it or in a `later` segment.
 fn check_replaced<'a>(entry: &SegmentEntry, later: impl Iterator<Item = &'a SegmentEntry>) -> Result<()> {
-    let (ids, mut replaced) = (entry.segment.field(0), superseded(&entry.segment)?);
+    let (mut ids, mut replaced) = (SavedIds::new(usize::MAX), superseded(&entry.segment)?);
     for other in later {
         let mut other_ids = other.segment.field(0).terms();
         while other_ids.advance()? {
-            if let Some(term) = ids.term(other_ids.term())? {
-                ids.postings(&term)?.for_each(|doc, _| replaced.push(doc))?;
-            }
+            replaced.extend(ids.find(entry, other_ids.term())?);
         }
     }
     let are_deleted = replaced.into_iter().all(|doc| entry.is_deleted(doc));

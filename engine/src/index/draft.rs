@@ -10,7 +10,7 @@ use super::buffer::Buffer;
 use super::commit::{Commit, SegmentEntry, max_doc, snapshot_of};
 use super::files::{FileName, Files};
 use super::handle::Index;
-use super::ids::delete_id;
+use super::ids::SavedIds;
 use super::options::WriterOptions;
 use super::reconcile::with_saved_codec;
 use crate::{Document, Error, Field, Query, Result, Schema, limits};
@@ -37,6 +37,7 @@ pub(super) struct Draft {
     pub schema: Arc<Schema>,
     pub segments: Vec<SegmentEntry>,
     pub buffer: Buffer,
+    pub saved_ids: SavedIds,
     /// Whether the caller has changed anything since the last commit.
     pub is_dirty: bool,
     /// Whether the merge policy has something new to look at.
@@ -66,6 +67,7 @@ impl Draft {
             schema: latest.schema.clone(),
             segments: latest.segments.clone(),
             buffer: Buffer::new(&options),
+            saved_ids: SavedIds::new(options.memory_budget / 4),
             is_dirty: false,
             may_merge: false,
             has_committed: false,
@@ -91,9 +93,9 @@ impl Draft {
         let id = admitted.id.filter(|_| self.has_indexed_ids());
         self.is_dirty = true;
         if let (false, Some(id)) = (self.buffer.add(&self.schema, id, &admitted)?, id) {
-            delete_id(&mut self.segments, id.as_bytes())?;
+            self.saved_ids.delete(&mut self.segments, id.as_bytes())?;
         }
-        if self.buffer.is_full() {
+        if self.buffer.is_full(self.saved_ids.memory()) {
             self.flush()?;
         }
         Ok(())
@@ -125,7 +127,7 @@ impl Draft {
 
     pub fn delete(&mut self, id: &str) -> Outcome<bool> {
         self.schema.exact("id", "deleting by id").map_err(Failure::Refused)?;
-        let was_live = self.buffer.delete(id) || delete_id(&mut self.segments, id.as_bytes())?;
+        let was_live = self.buffer.delete(id) || self.saved_ids.delete(&mut self.segments, id.as_bytes())?;
         self.is_dirty |= was_live;
         Ok(was_live)
     }
@@ -170,6 +172,7 @@ impl Draft {
     /// Puts `new` in the place of some segments.
     pub fn replace(&mut self, old: std::ops::Range<usize>, new: Option<SegmentEntry>) {
         self.replaced.extend(self.segments.splice(old, new).flat_map(|entry| entry.file_names()));
+        self.saved_ids.retain(&self.segments);
         self.may_merge = true;
         self.remove_replaced();
     }
@@ -196,6 +199,7 @@ impl Draft {
         self.schema = latest.schema.clone();
         let dropped = std::mem::replace(&mut self.segments, latest.segments.clone());
         self.replaced.extend(dropped.into_iter().flat_map(|entry| entry.file_names()));
+        self.saved_ids.retain(&self.segments);
         self.is_dirty = false;
         self.remove_replaced();
     }

@@ -20,6 +20,7 @@ mod options;
 mod reconcile;
 mod rewrite;
 mod salvage;
+mod sieve;
 mod workers;
 mod writer;
 

@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use trommel_segment_format::{self as format, BlockCodec, FolderStorage, Storage};
+use trommel_segment_format::{self as format, BlockCodec, FolderStorage, Storage, threads_or_cores};
 
 use super::files::Files;
 use super::reconcile::analyzers_of;
@@ -95,8 +95,7 @@ pub struct WriterOptions {
 impl WriterOptions {
     /// All cores, 512 MiB, automatic merges, and no waiting for another writer.
     pub fn new() -> Self {
-        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        Self { threads: *CORES, memory_budget: 512 << 20, auto_merge: true, lock_wait: Duration::ZERO }
+        Self { threads: threads_or_cores(0), memory_budget: 512 << 20, auto_merge: true, lock_wait: Duration::ZERO }
     }
 
     /// How many threads index, from 1 to 256. With 1, everything happens on the caller's thread, merges included.

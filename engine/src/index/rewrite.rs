@@ -4,7 +4,6 @@ use trommel_segment_format::{DocSet, SegmentSource, SegmentWriter};
 
 use super::commit::SegmentEntry;
 use super::draft::{Draft, Failure, Outcome};
-use super::ids::delete_id;
 use super::reconcile::with_absorbed;
 use crate::model::renumber_stored;
 use crate::{Error, Field, Kind, Result, Schema, Snapshot};
@@ -60,7 +59,7 @@ impl Draft {
         self.is_dirty = true;
         let mut ids = segment.field(0).terms();
         while older > 0 && ids.advance()? {
-            delete_id(&mut self.segments[..older], ids.term())?;
+            self.saved_ids.delete(&mut self.segments[..older], ids.term())?;
         }
         Ok(())
     }

@@ -199,6 +199,12 @@ impl Default for Schema {
     }
 }
 
+impl FromIterator<Field> for Schema {
+    fn from_iter<I: IntoIterator<Item = Field>>(fields: I) -> Self {
+        fields.into_iter().fold(Self::new(), Self::with)
+    }
+}
+
 impl PartialEq for Schema {
     fn eq(&self, other: &Self) -> bool {
         self.fields == other.fields && self.strict == other.strict && self.default_analyzer == other.default_analyzer

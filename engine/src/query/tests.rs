@@ -20,7 +20,7 @@ fn schema() -> Schema {
         Field::date("due"),
     ]
     .into_iter()
-    .fold(Schema::new(), Schema::with)
+    .collect()
 }
 
 /// A resolved query, compactly, without its fields.

@@ -12,7 +12,8 @@ use super::results::{Found, Results};
 use super::snippet::{Highlight, Snippet};
 use super::sort::{Cursor, Place, Sort, SortValue, order_name};
 use crate::error::{Error, Result};
-use crate::model::{Document, Field, Kind, Schema, Value};
+use crate::execute::Page;
+use crate::model::{Document, Field, Kind, Schema};
 use crate::query::{Logical, MoreLikeThis, Query, with_tokens};
 use crate::{ScoredDoc, Snapshot};
 
@@ -80,11 +81,13 @@ impl Finder<'_> {
         if !gatherer.has_summaries() && search.limit == 0 {
             return Ok((Vec::new(), snapshot.count(query)?));
         }
-        if !gatherer.has_summaries() && search.after.is_none() && matches!(keys, [Key::Score]) {
-            let (top, total) = if search.total {
-                snapshot.top_docs_and_count(query, wanted)?
+        if let Some(page) = self.page_by_score(keys, wanted) {
+            let (top, total) = if gatherer.has_summaries() {
+                (snapshot.rank_and_collect(query, page, &mut gatherer)?, gatherer.finish(results)?.1)
+            } else if search.total {
+                snapshot.rank_and_count(query, page)?
             } else {
-                (snapshot.top_docs(query, wanted)?, 0)
+                (snapshot.rank(query, page)?, 0)
             };
             let ranked =
                 |ScoredDoc { doc, score }| Ranked { place: Place(vec![SortValue::of_score(score)], doc), score };
@@ -94,6 +97,15 @@ impl Finder<'_> {
             (search.limit > 0).then(|| Ranking::new(keys, wanted, search.after.as_ref().map(|cursor| &cursor.place)));
         snapshot.collect(query, &mut gatherer)?;
         gatherer.finish(results)
+    }
+
+    /// The hits that are wanted, if the score alone orders them, so that most matches need none.
+    fn page_by_score(&self, keys: &[Key], k: usize) -> Option<Page> {
+        let after = match &self.search.after {
+            Some(Cursor { place: Place(values, doc), .. }) => Some(ScoredDoc { doc: *doc, score: values[0].score()? }),
+            None => None,
+        };
+        (matches!(keys, [Key::Score]) && self.search.limit > 0).then_some(Page { k, after })
     }
 
     fn describe(&self, ranked: &[Ranked], scored: bool) -> Result<Vec<Found>> {
@@ -113,11 +125,12 @@ impl Finder<'_> {
             let document = documents.next().unwrap_or_default();
             let id = ids.next().flatten().or_else(|| document.id().filter(|_| search.ids).map(str::to_owned));
             let highlights = search.snippets.iter().zip(&mut markers);
+            let texts = if search.snippets.is_empty() { Vec::new() } else { texts_by_field(&document) };
             hits.push(Found {
                 id: id.unwrap_or_default(),
                 doc,
                 score: scored.then_some(score),
-                snippets: highlights.map(|(highlight, marker)| snippet(&document, highlight, marker)).collect(),
+                snippets: highlights.map(|(highlight, marker)| snippet(&texts, highlight, marker)).collect(),
                 explanation: explanations.next().flatten(),
                 document: if search.documents { document } else { Document::new() },
             });
@@ -163,11 +176,20 @@ fn sort_keys(schema: &Schema, sorts: &[Sort], after: Option<&Cursor>) -> Result<
     Ok(keys)
 }
 
-fn snippet(document: &Document, highlight: &Highlight, marker: &mut Marker) -> Snippet {
-    let id = document.id().filter(|_| highlight.field == "id").map(Cow::Borrowed);
-    let texts: Vec<Cow<str>> = id.into_iter().chain(document.values(&highlight.field).map(Value::to_text)).collect();
+/// Every value with its field's name, sorted by name, so that many snippets need not each pass over all.
+fn texts_by_field(document: &Document) -> Vec<(&str, Cow<'_, str>)> {
+    let id = document.id().map(|id| ("id", Cow::Borrowed(id)));
+    let mut texts: Vec<_> =
+        id.into_iter().chain(document.iter().map(|(name, value)| (name, value.to_text()))).collect();
+    texts.sort_by_key(|&(name, _)| name);
+    texts
+}
+
+fn snippet(texts: &[(&str, Cow<str>)], highlight: &Highlight, marker: &mut Marker) -> Snippet {
+    let field = marker.field_name();
+    let own = texts[texts.partition_point(|&(name, _)| name < field)..].iter().take_while(|&&(name, _)| name == field);
     let values: Vec<Marked> =
-        with_tokens(|tokens| texts.iter().map(|text| Marked { text, marks: marker.marks(text, tokens) }).collect());
+        with_tokens(|tokens| own.map(|(_, text)| Marked { text, marks: marker.marks(text, tokens) }).collect());
     let fragments = best_fragments(&values, marker.weights(), highlight.chars, highlight.fragments);
     Snippet { field: highlight.field.clone(), fragments }
 }

@@ -83,6 +83,10 @@ impl<'q> Marker<'q> {
         Ok(marker)
     }
 
+    pub fn field_name(&self) -> &'q str {
+        self.field.name()
+    }
+
     /// How much a match of each part adds to a fragment.
     pub fn weights(&self) -> &[f32] {
         &self.weights

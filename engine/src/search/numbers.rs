@@ -128,10 +128,13 @@ impl Summer {
 /// How keys fall into intervals.
 #[derive(Clone, Copy)]
 enum Steps {
-    Whole { width: i64, origin: i64 },
+    Whole {
+        width: i64,
+        origin: i64,
+    },
     Float(f64),
-    Months,
-    Years,
+    /// Gives the first day of a day's interval.
+    Calendar(fn(civil::Date) -> civil::Date),
 }
 
 pub(super) struct HistogramCounter {
@@ -139,6 +142,8 @@ pub(super) struct HistogramCounter {
     steps: Steps,
     /// By the bits of each interval's start.
     counts: HashMap<u64, u64>,
+    /// The start of the calendar interval of each day that has been seen.
+    start_of_day: HashMap<i64, u64>,
 }
 
 impl HistogramCounter {
@@ -155,8 +160,8 @@ impl HistogramCounter {
             (Kind::Date, Interval::Week) => {
                 Steps::Whole { width: 7 * Date::MICROS_IN_DAY, origin: 4 * Date::MICROS_IN_DAY }
             }
-            (Kind::Date, Interval::Month) => Steps::Months,
-            (Kind::Date, Interval::Year) => Steps::Years,
+            (Kind::Date, Interval::Month) => Steps::Calendar(civil::Date::first_of_month),
+            (Kind::Date, Interval::Year) => Steps::Calendar(civil::Date::first_of_year),
             (kind, _) => {
                 let reason = match kind {
                     Kind::Integer => "a histogram of integers needs a whole width of 1 or more",
@@ -169,7 +174,7 @@ impl HistogramCounter {
                 return Err(Error::field(field.name(), reason));
             }
         };
-        Ok(Self { kind: field.kind(), steps, counts: HashMap::default() })
+        Ok(Self { kind: field.kind(), steps, counts: HashMap::default(), start_of_day: HashMap::default() })
     }
 
     pub fn collect(&mut self, values: &SegmentValues, docs: &[u32], batch: &mut Batch) {
@@ -181,8 +186,10 @@ impl HistogramCounter {
                 let start = (float(key) / width).floor() * width + 0.0;
                 if start.is_finite() { start } else { float(key) }.to_bits()
             }),
-            Steps::Months => batch.distinct(values, docs, |key| calendar_start(key, civil::Date::first_of_month)),
-            Steps::Years => batch.distinct(values, docs, |key| calendar_start(key, civil::Date::first_of_year)),
+            Steps::Calendar(first) => batch.distinct(values, docs, |key| {
+                let start = || Date::saturating(whole(key)).start_of(first).unix_micros() as u64;
+                *self.start_of_day.entry(whole(key).div_euclid(Date::MICROS_IN_DAY)).or_insert_with(start)
+            }),
         };
         // Neighbouring documents often share an interval.
         for run in starts.chunk_by(u64::eq) {
@@ -204,8 +211,4 @@ impl HistogramCounter {
         };
         counts.into_iter().map(|(start, count)| Count { value: value(start), count }).collect()
     }
-}
-
-fn calendar_start(key: u64, first: impl Fn(civil::Date) -> civil::Date) -> u64 {
-    Date::saturating(whole(key)).start_of(first).unix_micros() as u64
 }

@@ -78,6 +78,12 @@ impl SortValue {
     pub fn of_score(score: f32) -> Self {
         Self::Number(score_key(score))
     }
+
+    /// The inverse of [`of_score`](Self::of_score).
+    pub fn score(&self) -> Option<f32> {
+        let Self::Number(key) = self else { return None };
+        u32::try_from(!key).ok().map(f32::from_bits)
+    }
 }
 
 /// Scores are never negative, so their bits order as they do. Adding zero turns -0.0 into 0.0.

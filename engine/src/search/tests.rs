@@ -46,6 +46,18 @@ fn every_kind_of_query_is_highlighted() {
 }
 
 #[test]
+fn an_id_is_excerpted_once_under_either_name() {
+    let index = Index::in_memory().unwrap();
+    let writer = index.writer().unwrap();
+    writer.add("T-1", [("body", "jam")]).unwrap();
+    writer.commit().unwrap();
+    for name in ["id", "_id"] {
+        let search = Search::new(Query::equals("id", "T-1")).snippet(Highlight::new(name).fragments(3));
+        assert_eq!(index.snapshot().find(&search).unwrap().hits[0].snippets[0].marked("[", "]"), "[T-1]");
+    }
+}
+
+#[test]
 fn html_escapes_the_document() {
     let found = snippet(&["<b onclick='x'>jam & \"tray\"</b>"], "jam".into(), "body");
     assert_eq!(found.to_html(), "&lt;b onclick=&#39;x&#39;&gt;<mark>jam</mark> &amp; &quot;tray&quot;&lt;/b&gt;");

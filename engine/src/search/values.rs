@@ -75,7 +75,7 @@ impl Batch {
     }
 
     /// The groups that the documents' values fall in, each once for a document.
-    pub fn distinct(&mut self, values: &SegmentValues, docs: &[u32], group: impl Fn(u64) -> u64) -> &[u64] {
+    pub fn distinct(&mut self, values: &SegmentValues, docs: &[u32], mut group: impl FnMut(u64) -> u64) -> &[u64] {
         if let Some(single) = self.single(values, docs) {
             single.iter_mut().for_each(|value| *value = group(*value));
             return &self.values;
@@ -83,7 +83,7 @@ impl Batch {
         self.values.clear();
         for &doc in docs {
             self.of_one.clear();
-            self.of_one.extend(values.column.values(doc).map(&group));
+            self.of_one.extend(values.column.values(doc).map(&mut group));
             self.of_one.sort_unstable();
             self.values.extend(self.of_one.chunk_by(u64::eq).map(|run| run[0]));
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
-use trommel_segment_format::{BLOCK, Content, DocSet, FieldStatistics, Segment, TermInfo};
+use trommel_segment_format::{BLOCK, Content, DocSet, FieldReader, FieldStatistics, Segment, TermInfo};
 
 use crate::model::FieldId;
 use crate::{Result, limits};
@@ -49,18 +49,17 @@ impl Visible {
         if let Some(statistics) = facts.statistics.get() {
             return Ok(*statistics);
         }
-        let mut statistics = FieldStatistics::default();
-        let mut add = |tokens: u64| {
-            statistics.doc_count += u64::from(tokens > 0);
-            statistics.token_count += tokens;
-        };
-        if let Content::Text | Content::TextWithoutPositions = reader.content() {
-            let lengths = reader.lengths()?;
-            docs.iter().for_each(|doc| add(lengths.exact(doc).into()));
+        let statistics = if self.count <= segment.doc_count() / 2 {
+            totals(reader, docs)?
         } else {
-            let column = reader.column()?;
-            docs.iter().for_each(|doc| add(column.values(doc).len() as u64));
-        }
+            let mut others = DocSet::full(segment.doc_count());
+            others.subtract(docs.bits());
+            let (all, others) = (reader.statistics(), totals(reader, &others)?);
+            FieldStatistics {
+                doc_count: all.doc_count.saturating_sub(others.doc_count),
+                token_count: all.token_count.saturating_sub(others.token_count),
+            }
+        };
         Ok(*facts.statistics.get_or_init(|| statistics))
     }
 
@@ -97,6 +96,22 @@ impl Visible {
         lock(&self.derived).insert(key.to_owned(), value.clone());
         Ok(value)
     }
+}
+
+fn totals(field: FieldReader, docs: &DocSet) -> Result<FieldStatistics> {
+    let mut totals = FieldStatistics::default();
+    let mut add = |tokens: u64| {
+        totals.doc_count += u64::from(tokens > 0);
+        totals.token_count += tokens;
+    };
+    if let Content::Text | Content::TextWithoutPositions = field.content() {
+        let lengths = field.lengths()?;
+        docs.iter().for_each(|doc| add(lengths.exact(doc).into()));
+    } else {
+        let column = field.column()?;
+        docs.iter().for_each(|doc| add(column.values(doc).len() as u64));
+    }
+    Ok(totals)
 }
 
 /// Locks a cache, which a panic elsewhere cannot have left wrong.

@@ -31,6 +31,17 @@ fn an_id_replaces_its_document_wherever_that_is() {
 }
 
 #[test]
+fn ids_are_still_replaced_after_many_new_ones() {
+    let index = Index::in_memory().unwrap();
+    let writer = manual_writer(&index);
+    commit_ids(&writer, 0..500);
+    commit_ids(&writer, 500..3_000);
+    commit_ids(&writer, (3_000..4_000).chain(0..3_000));
+    let expected: Vec<String> = (3_000..4_000).chain(0..3_000).map(|id| id.to_string()).collect();
+    assert_eq!(ids(&index.snapshot()), expected);
+}
+
+#[test]
 fn a_document_deleted_before_its_commit_lingers_until_a_merge() {
     let index = Index::in_memory().unwrap();
     let writer = manual_writer(&index);

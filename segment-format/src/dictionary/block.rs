@@ -67,6 +67,21 @@ impl<'a> TermBlock<'a> {
         self.postings_start + range.start..self.postings_start + range.end
     }
 
+    /// Puts the term at `index` in `term`. It is built from its end, so only the suffixes that are part of it are read.
+    pub fn read_term(&self, index: usize, term: &mut Vec<u8>) {
+        let mut missing = self.prefix_len(index);
+        term.clear();
+        term.resize(missing, 0);
+        term.extend_from_slice(self.suffix(index));
+        for earlier in (0..index).rev() {
+            let start = self.prefix_len(earlier);
+            if start < missing {
+                term[start..missing].iter_mut().zip(self.suffix(earlier)).for_each(|(byte, &own)| *byte = own);
+                missing = start;
+            }
+        }
+    }
+
     /// The index of `term`, or else of the first term past it.
     #[inline]
     pub fn find(&self, term: &[u8]) -> Result<usize, usize> {

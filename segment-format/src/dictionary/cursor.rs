@@ -66,14 +66,13 @@ impl<'a> DictionaryCursor<'a> {
 
     /// Moves to the term with this ordinal, and says whether there is one.
     pub fn seek_ordinal(&mut self, ordinal: usize) -> Result<bool> {
-        if !(ordinal - ordinal % BLOCK_TERMS..=ordinal).contains(&self.next) {
-            self.next = ordinal - ordinal % BLOCK_TERMS;
+        if ordinal == self.next || ordinal >= self.layout.term_count {
+            self.next = ordinal;
+            return self.advance();
         }
-        while self.next <= ordinal {
-            if !self.advance()? {
-                return Ok(false);
-            }
-        }
+        self.load(ordinal / BLOCK_TERMS)?;
+        self.block.read_term(ordinal % BLOCK_TERMS, &mut self.term);
+        self.next = ordinal + 1;
         Ok(true)
     }
 

@@ -275,7 +275,7 @@ impl Matcher for AnyOf<'_> {
             return rank_by_leading(self, top, scope);
         }
         let is_long_in_small = self.clauses.len() > best_first::SHORT && scope.doc_count <= term_at_a_time::MOST_DOCS;
-        let rank = if is_long_in_small { term_at_a_time::rank } else { best_first::rank };
+        let rank = if is_long_in_small && top.is_first_page() { term_at_a_time::rank } else { best_first::rank };
         rank(&mut self.clauses, &mut self.gate, top, &mut self.tally, scope)
     }
 }

@@ -16,6 +16,7 @@ const SAMPLES: u64 = 32;
 const SCAN_SPEED: u64 = 16;
 /// With more ranges than this, one pass that looks up each value beats a scan for each.
 const MOST_SCANS: usize = 32;
+const STRETCHES_PER_RANGE: usize = 64;
 /// Leading probes one document in this many before it scans, since the first matches are often all that is wanted.
 const PROBED_FIRST: u32 = 16 * SCAN_SPEED as u32;
 
@@ -59,11 +60,27 @@ impl<'s> Range<'s> {
         self.column.values(doc).fold(false, |any, value| any | is_wanted(value))
     }
 
+    /// Most values are turned away by a table that says which stretches of values hold some range.
+    fn look_up_each(&self, docs: &mut DocSet) {
+        let (least, most) = (*self.ranges[0].start(), *self.ranges[self.ranges.len() - 1].end());
+        let stretches = (self.ranges.len() * STRETCHES_PER_RANGE).min(self.scope.doc_count as usize).max(1);
+        let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(stretches.ilog2() + 1);
+        let stretch = |value: u64| (value.wrapping_sub(least) >> shift) as usize;
+        let mut holds_range = vec![false; stretch(most) + 1];
+        self.ranges.iter().for_each(|range| holds_range[stretch(*range.start())..=stretch(*range.end())].fill(true));
+        for doc in 0..self.scope.doc_count {
+            if self.column.values(doc).any(|value| holds_range.get(stretch(value)) == Some(&true)) && self.contains(doc)
+            {
+                docs.insert(doc);
+            }
+        }
+    }
+
     fn scan(&self) -> Result<&'s DocSet> {
         let docs = self.scanned.get_or_init(|| {
             let mut docs = DocSet::empty(self.scope.doc_count);
             if self.ranges.len() > MOST_SCANS {
-                (0..self.scope.doc_count).filter(|&doc| self.contains(doc)).for_each(|doc| docs.insert(doc));
+                self.look_up_each(&mut docs);
             } else {
                 self.ranges.iter().for_each(|range| self.column.select(range, &mut docs));
             }

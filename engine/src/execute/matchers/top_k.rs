@@ -28,6 +28,8 @@ fn hit(key: Key) -> ScoredDoc {
 pub struct TopK {
     k: usize,
     keys: Vec<Key>,
+    /// No lower key enters.
+    least: Key,
     /// The `k`th best key at the last cut.
     worst: Key,
     /// The number of the current segment's first document.
@@ -35,13 +37,19 @@ pub struct TopK {
 }
 
 impl TopK {
-    /// `k` is at least 1, and at most the number of documents.
-    pub fn new(k: usize) -> Self {
-        Self { k, keys: Vec::with_capacity((2 * k).min(1 << 12) + BLOCK), worst: Key::MAX, base: 0 }
+    /// `k` is at least 1, and at most the number of documents. With `after`, only hits that rank after it enter.
+    pub fn new(k: usize, after: Option<ScoredDoc>) -> Self {
+        let least = after.map_or(0, |hit| key(hit.doc, hit.score).saturating_add(1));
+        Self { k, keys: Vec::with_capacity((2 * k).min(1 << 12) + BLOCK), least, worst: Key::MAX, base: 0 }
     }
 
     pub fn k(&self) -> usize {
         self.k
+    }
+
+    /// Whether any `k` matches give a floor, as they do not if the best are turned away.
+    pub fn is_first_page(&self) -> bool {
+        self.least == 0
     }
 
     /// Goes on with the segment that starts at `base`.
@@ -76,7 +84,7 @@ impl TopK {
         for lane in each_lane(lanes) {
             let key = key(self.base + docs[lane], scores[lane]);
             room[taken] = key;
-            taken += usize::from(key < self.worst);
+            taken += usize::from((self.least <= key) & (key < self.worst));
         }
         self.keys.truncate(start + taken);
         if self.keys.len() >= self.k + if self.is_full() { self.slack() } else { 0 } {
