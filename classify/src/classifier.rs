@@ -1,11 +1,11 @@
 //! What all classifiers do.
 
 use trommel_engine::Document;
+use trommel_segment_format::map_all;
 
 use crate::error::Result;
 use crate::explanation::Explanation;
 use crate::fields::Input;
-use crate::parallel;
 use crate::prediction::Prediction;
 
 /// Offers labels for texts and documents. The same input always gets the same answer, on any thread.
@@ -31,7 +31,7 @@ pub trait Classifier: Send + Sync {
 
     /// Answers for each input, in order, on up to `threads` threads. Zero means one per core.
     fn classify_batch(&self, inputs: &[Input], threads: usize) -> Result<Vec<Prediction>> {
-        parallel::map_items(inputs, threads, |&input| self.predict(input)).into_iter().collect()
+        map_all(threads, inputs, |&input| self.predict(input)).into_iter().collect()
     }
 
     /// The answer that is right for a document with this label. It is the label itself, except where a classifier

@@ -33,12 +33,6 @@ pub enum Error {
     Invalid(String),
 }
 
-impl From<trommel_engine::format::Error> for Error {
-    fn from(error: trommel_engine::format::Error) -> Self {
-        Self::Engine(error.into())
-    }
-}
-
 impl Error {
     pub(crate) fn field(field: &str, reason: &str) -> Self {
         Self::Engine(trommel_engine::Error::Field { field: field.to_owned(), reason: reason.to_owned() })

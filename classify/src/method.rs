@@ -6,16 +6,15 @@ use std::str::FromStr;
 use crate::bayes::{Bayes, BayesOptions, Bm25Bayes, Bm25BayesOptions};
 use crate::classifier::Classifier;
 use crate::error::{Error, Result, require};
-use crate::explanation::Explanation;
-use crate::fields::Input;
+use crate::limited::Limited;
 use crate::linear::{Linear, LinearOptions};
 use crate::neighbours::{FuzzyKnn, FuzzyKnnOptions, Knn, KnnOptions};
 use crate::perceptron::{Perceptron, PerceptronOptions};
-use crate::prediction::Prediction;
 use crate::training::{Statistics, TrainingSet};
 
 /// A kind of classifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Method {
     /// [`Linear`]
     #[default]
@@ -163,42 +162,5 @@ impl Settings {
     fn check_limits(&self) -> Result<()> {
         require(self.threshold.is_none_or(|threshold| threshold >= 0.0), "the threshold must be 0 or more")?;
         require(self.max_labels != Some(0), "an answer must be allowed at least 1 label")
-    }
-}
-
-struct Limited {
-    classifier: Box<dyn Classifier>,
-    threshold: Option<f64>,
-    max_labels: Option<usize>,
-}
-
-impl Limited {
-    fn trim(&self, mut prediction: Prediction) -> Prediction {
-        if let Some(threshold) = self.threshold {
-            prediction = prediction.at_least(threshold);
-        }
-        if let Some(count) = self.max_labels {
-            prediction = prediction.truncated(count);
-        }
-        prediction
-    }
-}
-
-impl Classifier for Limited {
-    fn labels(&self) -> &[String] {
-        self.classifier.labels()
-    }
-
-    fn predict(&self, input: Input) -> Result<Prediction> {
-        Ok(self.trim(self.classifier.predict(input)?))
-    }
-
-    fn explain(&self, input: Input) -> Result<Explanation> {
-        let Explanation { prediction, evidence } = self.classifier.explain(input)?;
-        Ok(Explanation { prediction: self.trim(prediction), evidence })
-    }
-
-    fn expected_answer<'a>(&'a self, label: &'a str) -> &'a str {
-        self.classifier.expected_answer(label)
     }
 }

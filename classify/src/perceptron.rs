@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::classifier::Classifier;
 use crate::error::{Error, Result, require};
 use crate::explanation::Explanation;
-use crate::features::{Word, WordMap};
+use crate::features::{UNKNOWN, Word, WordMap};
 use crate::fields::{Input, TextFields};
 use crate::prediction::Prediction;
 use crate::sparse::Sparse;
@@ -118,9 +118,13 @@ impl Perceptron {
         let mut doc = Vec::new();
         members.for_each(|document, labels| {
             fields.for_each_passage(Input::Document(&document), |passage| {
+                Word::all_of(passage.tokens).for_each(|word| terms.prefetch(word));
                 for word in Word::all_of(passage.tokens) {
-                    let term = terms.get_or_insert(word, weights.len() as u32);
-                    weights.resize(weights.len().max(term as usize + 1), 0);
+                    let mut term = terms.get(word);
+                    if term == UNKNOWN {
+                        term = terms.get_or_insert(word, weights.len() as u32);
+                        weights.push(0);
+                    }
                     weights[term as usize] += 1;
                     doc.push((term, ()));
                 }

@@ -40,7 +40,9 @@ fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
             let size = features.values().sum::<f64>() + totals.values().map(smoothing).sum::<f64>();
             let probability = |feature: &String| {
                 let total = totals.get(feature)?;
-                Some(((features.get(feature).unwrap_or(&0.0) + smoothing(total)) / size).powf(total / (total + 1.0)))
+                let holders = counts.values().filter(|(_, own)| own.contains_key(feature)).count() as f64;
+                let trust = total / (total + 2.0) / holders.sqrt();
+                Some(((features.get(feature).unwrap_or(&0.0) + smoothing(total)) / size).powf(trust))
             };
             docs * stems_and_pairs(&text).iter().filter_map(probability).product::<f64>()
         };

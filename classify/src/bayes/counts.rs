@@ -8,7 +8,8 @@ use super::gains::Gains;
 use crate::error::Result;
 use crate::features::{Bag, Recipe, Vocabulary};
 use crate::fields::Input;
-use crate::sparse::{Sparse, Sums};
+use crate::sparse::Sparse;
+use crate::sums::Sums;
 use crate::training::SegmentLabels;
 
 /// How many training documents of each label hold each feature. Labels have the segment's numbers.

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::explanation::{Contest, Explanation};
 use crate::fields::{Input, Passage};
 use crate::prediction::Prediction;
-use crate::sparse::Sums;
 use crate::training::Searchable;
 use crate::word_cache::WordCache;
 
@@ -71,7 +70,7 @@ impl<F: Formula> FromPostings<F> {
             let scope = &self.scopes[passage.field][usize::from(!passage.is_value)];
             let weight = self.formula.word_weight(&passage);
             for token in passage.tokens.iter() {
-                let gains = scope.gains.get(token.text, || self.gains(&scope.fields, token.text))?;
+                let gains = scope.gains.get(token.text, || Ok(self.gains(&scope.fields, token.text)?))?;
                 gains.iter().for_each(|&(label, gain)| scores[label as usize] += weight * gain);
                 if !gains.is_empty() {
                     is_known = true;
@@ -91,7 +90,7 @@ impl<F: Formula> FromPostings<F> {
     }
 
     /// The gain of each label that has `word`.
-    fn gains(&self, fields: &[usize], word: &str) -> Result<Vec<(u32, f64)>> {
+    fn gains(&self, fields: &[usize], word: &str) -> trommel_engine::Result<Vec<(u32, f64)>> {
         let (snapshot, labels) = (&self.training.snapshot, self.training.labels());
         let mut scorers = Vec::new();
         for field in fields.iter().map(|&at| &self.training.fields[at]) {
@@ -103,33 +102,38 @@ impl<F: Formula> FromPostings<F> {
         if scorers.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut doc_counts, mut best_scores) = (Sums::new(labels.len()), vec![0.0_f32; labels.len()]);
+        let mut presences: Vec<_> =
+            (0..labels.len()).map(|label| Presence { label, doc_count: 0, best_score: 0.0 }).collect();
         let mut matches = Vec::new();
         for (at, segment) in snapshot.segments().iter().enumerate() {
+            let labels = labels.in_segment(at);
+            let mut count = |doc: u32, score: f32| {
+                for label in labels.of_doc(doc) {
+                    let presence = &mut presences[label as usize];
+                    presence.doc_count += 1;
+                    if score > presence.best_score {
+                        presence.best_score = score;
+                    }
+                }
+            };
             matches.clear();
             for (field, scorer) in &scorers {
                 let Some(mut postings) = segment.postings(&field.name, word)? else { continue };
                 let lengths = segment.lengths(&field.name)?;
-                postings.for_each(|doc, freq| {
-                    if segment.is_visible(doc) {
-                        matches.push((doc, field.boost * scorer.score(freq, lengths.exact(doc))));
-                    }
-                })?;
+                let score = |doc, freq| field.boost * scorer.score(freq, lengths.exact(doc));
+                if scorers.len() == 1 {
+                    postings.for_each(|doc, freq| count(doc, score(doc, freq)))?;
+                } else {
+                    postings.for_each(|doc, freq| matches.push((doc, score(doc, freq))))?;
+                }
             }
             matches.sort_by_key(|&(doc, _)| doc);
             for in_doc in matches.chunk_by(|a, b| a.0 == b.0) {
-                let score: f32 = in_doc.iter().map(|&(_, score)| score).sum();
-                for label in labels.in_segment(at, in_doc[0].0) {
-                    doc_counts.add(label, 1);
-                    best_scores[label as usize] = best_scores[label as usize].max(score);
-                }
+                count(in_doc[0].0, in_doc.iter().map(|&(_, score)| score).sum());
             }
         }
-        let gain = |(label, doc_count): (u32, u32)| {
-            let presence = Presence { label: label as usize, doc_count, best_score: best_scores[label as usize] };
-            (label, self.formula.log_gain(presence))
-        };
-        Ok(doc_counts.drain().map(gain).collect())
+        presences.retain(|presence| presence.doc_count > 0);
+        Ok(presences.iter().map(|&presence| (presence.label as u32, self.formula.log_gain(presence))).collect())
     }
 
     fn names(&self) -> &Arc<[String]> {

@@ -1,7 +1,8 @@
 //! What the counts of a feature say about each label, in the default Bayes classifier.
 //!
 //! A feature's *total* is the sum of its counts. Each count is smoothed by an amount that grows with the total, and the
-//! feature is trusted in proportion to total / (total + 1).
+//! feature is trusted in proportion to total / (total + 2), over the square root of the number of labels that hold it.
+//! That keeps a few documents' common words, which are spread by chance, from outvoting their telling ones.
 
 use std::sync::LazyLock;
 
@@ -46,7 +47,7 @@ impl Gains {
         let (mut trusts, mut sum, small) = (Vec::with_capacity(by_feature.len()), 0, &*SMALL);
         let rows = by_feature.rows().map(|row| {
             let total = total(row);
-            trusts.push(total as f32 / (total + 1) as f32);
+            trusts.push(total as f32 / (total + 2) as f32 / (row.len() as f32).sqrt());
             sum += smoothing(total);
             let known = small.get(total as usize);
             row.iter()

@@ -2,6 +2,7 @@
 
 mod bm25;
 mod counts;
+mod document_counts;
 mod from_postings;
 mod gains;
 mod multinomial;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use trommel_engine::Stemmer;
+use trommel_segment_format::map_all;
 
 use super::counts::Counts;
 use super::gains::{self, Gains, SMOOTHING_UNIT};
@@ -12,9 +13,9 @@ use crate::error::Result;
 use crate::explanation::{Contest, Explanation};
 use crate::features::{Bag, Feature, Recipe, Vocabulary};
 use crate::fields::Input;
-use crate::parallel;
 use crate::prediction::Prediction;
-use crate::sparse::{Sparse, Sums};
+use crate::sparse::Sparse;
+use crate::sums::Sums;
 use crate::training::TrainingSet;
 
 /// The counts of the largest segment are used as they are, and those of the others are laid over them. So after a small
@@ -45,9 +46,8 @@ impl Multinomial {
         let recipe = Recipe::new(&training.fields);
         let key = format!("bayes/{stemmer:?}");
         let segments: Vec<_> = members.view.segments().iter().filter(|segment| segment.doc_count() > 0).collect();
-        let parts = parallel::map(segments.len(), threads, |at| {
-            training
-                .derived(segments[at], &key, || Counts::read(segments[at], training.label_field(), &recipe, stemmer))
+        let parts = map_all(threads, &segments, |segment| {
+            training.derived(segment, &key, || Counts::read(segment, training.label_field(), &recipe, stemmer))
         });
         let mut parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
         parts.sort_by_key(|part| std::cmp::Reverse(part.vocabulary.len()));

@@ -1,13 +1,14 @@
-//! The naive Bayes classifier, and Lucene's formula for it.
+//! The naive Bayes classifier.
 
-use trommel_engine::{SegmentView, Stemmer};
+use trommel_engine::Stemmer;
 
-use super::from_postings::{Formula, FromPostings, Presence};
+use super::document_counts::DocumentCounts;
+use super::from_postings::FromPostings;
 use super::multinomial::Multinomial;
 use crate::classifier::Classifier;
 use crate::error::Result;
 use crate::explanation::Explanation;
-use crate::fields::{Input, Passage};
+use crate::fields::Input;
 use crate::prediction::Prediction;
 use crate::training::{Searchable, Statistics, TrainingSet};
 
@@ -44,60 +45,8 @@ impl Bayes {
     /// document, that of its document classifier.
     pub fn lucene(training: &TrainingSet) -> Result<Self> {
         let training = Searchable::new(training, Statistics::Training)?;
-        let mut mean_distinct_terms = Vec::new();
-        for field in training.fields.iter() {
-            let segments = training.snapshot.segments().iter();
-            let postings = segments.map(|segment| visible_postings(segment, &field.name)).sum::<Result<u64>>()?;
-            let docs = training.snapshot.field_statistics(&field.name)?.doc_count;
-            mean_distinct_terms.push(postings as f64 / docs.max(1) as f64);
-        }
-        let sizes = training.labels().counts.iter().map(|&count| count as f64).collect();
-        let formula = DocumentCounts { sizes, docs: training.doc_count() as f64, mean_distinct_terms };
+        let formula = DocumentCounts::of(&training)?;
         Ok(Self(Box::new(FromPostings::new(training, formula))))
-    }
-}
-
-/// The sum over the visible documents of their distinct terms.
-fn visible_postings(segment: &SegmentView, field: &str) -> Result<u64> {
-    let count = || -> Result<u64> {
-        let (mut terms, mut count) = (segment.terms(field)?, 0);
-        while terms.advance()? {
-            let mut postings = terms.postings()?;
-            if segment.doc_count() == segment.max_doc() {
-                count += u64::from(postings.doc_freq());
-            } else {
-                postings.for_each(|doc, _| count += u64::from(segment.is_visible(doc)))?;
-            }
-        }
-        Ok(count)
-    };
-    Ok(*segment.derived(&format!("classify/postings/{field}"), count)?)
-}
-
-struct DocumentCounts {
-    /// Documents per label.
-    sizes: Vec<f64>,
-    docs: f64,
-    /// For each field.
-    mean_distinct_terms: Vec<f64>,
-}
-
-impl Formula for DocumentCounts {
-    fn log_prior(&self, label: usize) -> f64 {
-        libm::log(self.sizes[label] / self.docs)
-    }
-
-    fn log_floor(&self, label: usize, fields: &[usize]) -> f64 {
-        let terms: f64 = fields.iter().map(|&field| self.mean_distinct_terms[field]).sum();
-        -libm::log(terms * self.sizes[label] + self.docs)
-    }
-
-    fn log_gain(&self, presence: Presence) -> f64 {
-        libm::log1p(presence.doc_count.into())
-    }
-
-    fn word_weight(&self, passage: &Passage) -> f64 {
-        if passage.is_value { f64::from(passage.boost) / passage.tokens.len() as f64 } else { 1.0 }
     }
 }
 

@@ -9,6 +9,11 @@ use crate::training::TrainingSet;
 /// Characters of a document that are kept to show with a mistake.
 const EXCERPT_CHARS: usize = 400;
 
+/// At most the first `chars` characters of `text`, with a mark where it was cut.
+pub(super) fn shortened(text: &str, chars: usize) -> String {
+    text.char_indices().nth(chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// Documents with their right labels, held in memory.
 #[derive(Clone, Debug)]
 pub struct Examples {
@@ -76,10 +81,6 @@ impl Examples {
     /// The start of the example's text, a line per value.
     pub(super) fn excerpt(&self, example: &Example) -> String {
         let values: Vec<_> = self.fields.iter().flat_map(|field| texts(&example.document, &field.name)).collect();
-        let text = values.join("\n");
-        match text.char_indices().nth(EXCERPT_CHARS) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text,
-        }
+        shortened(&values.join("\n"), EXCERPT_CHARS)
     }
 }

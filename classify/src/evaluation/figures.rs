@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use trommel_segment_format::map_all;
 
 use super::examples::{Example, Examples};
 use crate::classifier::Classifier;
 use crate::error::{Result, require};
-use crate::method::{Method, Settings};
-use crate::parallel;
-use crate::training::TrainingSet;
 
 const MOST_MISTAKES: usize = 25;
 const CALIBRATION_BINS: usize = 15;
@@ -108,10 +106,9 @@ impl Evaluation {
         let answer = |example: &Example| -> Result<Option<(String, f64)>> {
             Ok(classifier.predict(examples.input(example))?.best().map(|best| (best.label.to_owned(), best.score)))
         };
-        let mut evaluation = Self { matrix: BTreeMap::new(), answers: Vec::new(), mistakes: Vec::new() };
+        let mut evaluation = Self::empty();
         let mut wrong = Vec::new();
-        for (example, answer) in examples.examples.iter().zip(parallel::map_items(&examples.examples, threads, answer))
-        {
+        for (example, answer) in examples.examples.iter().zip(map_all(threads, &examples.examples, answer)) {
             let lowest = classifier.expected_answer(&example.labels[0]);
             let Some((predicted, score)) = answer? else {
                 slot(&mut evaluation.matrix, lowest).unanswered += 1;
@@ -131,6 +128,10 @@ impl Evaluation {
             evaluation.mistakes.push(Mistake { id, text, actual: actual.to_owned(), predicted, score });
         }
         Ok(evaluation)
+    }
+
+    pub(super) fn empty() -> Self {
+        Self { matrix: BTreeMap::new(), answers: Vec::new(), mistakes: Vec::new() }
     }
 
     /// Pools the results of another set of examples, such as the next fold.
@@ -260,20 +261,4 @@ impl Evaluation {
     pub fn worst_mistakes(&self) -> &[Mistake] {
         &self.mistakes
     }
-}
-
-/// Tests each of [`folds`](TrainingSet::folds) with a classifier trained on the others, and pools the results.
-pub fn cross_validate(
-    training: &TrainingSet,
-    method: Method,
-    settings: &Settings,
-    folds: usize,
-    seed: u64,
-) -> Result<Evaluation> {
-    let mut pooled = Evaluation { matrix: BTreeMap::new(), answers: Vec::new(), mistakes: Vec::new() };
-    for fold in training.folds(folds, seed)? {
-        let classifier = method.train(&fold.train, settings)?;
-        pooled.merge(Evaluation::of(&*classifier, &fold.test.examples()?, settings.threads)?);
-    }
-    Ok(pooled)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::examples::shortened;
 use super::figures::{Evaluation, LabelFigures};
 
 /// The most labels in a heat map, and in a table. Beyond these, the labels with the most misses are shown.
@@ -214,10 +215,7 @@ fn heat_map(out: &mut Formatter, evaluation: &Evaluation, labels: &[&LabelFigure
     const NO_ANSWER: &str = "(no answer)";
     let mut columns: Vec<_> = labels.iter().map(|label| Some(label.label.as_str())).collect();
     columns.extend((evaluation.unanswered() > 0).then_some(None));
-    let shorten = |label: &str| match label.char_indices().nth(AXIS_LABEL_CHARS) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None => label.to_owned(),
-    };
+    let shorten = |label: &str| shortened(label, AXIS_LABEL_CHARS);
     let cell = (880 / columns.len().max(1)).clamp(11, 44);
     let font = cell.min(13) - 1;
     let longest = columns.iter().map(|label| shorten(label.unwrap_or(NO_ANSWER)).chars().count()).max().unwrap_or(0);

@@ -49,7 +49,7 @@ pub(crate) struct WordMap {
 
 impl WordMap {
     #[inline(always)]
-    pub(super) fn prefetch(&self, word: Word) {
+    pub(crate) fn prefetch(&self, word: Word) {
         word.key().inspect(|&key| self.short.prefetch(key));
     }
 

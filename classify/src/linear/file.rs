@@ -104,7 +104,7 @@ impl Linear {
         if !bytes.starts_with(&Self::MAGIC) {
             return Err(bad("is not a saved classifier"));
         }
-        let payload = unseal(path, &Self::MAGIC, 0, bytes)?;
+        let payload = unseal(path, &Self::MAGIC, 0, bytes).map_err(trommel_engine::Error::from)?;
         if postcard::from_bytes::<u32>(payload).is_ok_and(|version| version > VERSION) {
             return Err(bad("was saved by a newer release"));
         }

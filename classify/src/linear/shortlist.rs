@@ -3,10 +3,12 @@
 //! A document is a negative example only for the labels whose centroids it is nearest to, and for those that share a
 //! problem with one of these. So training takes time in proportion to the documents, whatever the number of labels.
 
+use trommel_segment_format::map_all;
+
 use super::solver::LANES;
 use super::tf_idf;
-use crate::parallel;
-use crate::sparse::{Sparse, Sums, largest_first};
+use crate::sparse::{Sparse, largest_first};
+use crate::sums::Sums;
 
 /// The labels that a document is held against.
 const RIVALS: usize = 8;
@@ -23,9 +25,10 @@ pub(super) fn rivalled(
 ) -> Vec<Vec<u32>> {
     let labels = docs_by_label.len();
     let leaders = leading_labels(vectors, docs_by_label, features);
-    let jobs = parallel::map(vectors.len().div_ceil(DOCS_PER_JOB), threads, |job| {
+    let firsts: Vec<_> = (0..vectors.len()).step_by(DOCS_PER_JOB).collect();
+    let jobs = map_all(threads, &firsts, |&first| {
         let (mut sums, mut similarities, mut pairs) = (Sums::new(labels), Vec::new(), Vec::new());
-        for doc in (job * DOCS_PER_JOB..vectors.len()).take(DOCS_PER_JOB) {
+        for doc in (first..vectors.len()).take(DOCS_PER_JOB) {
             for &(feature, value) in vectors.row(doc) {
                 leaders.row(feature as usize).iter().for_each(|&(label, weight)| sums.add(label, value * weight));
             }

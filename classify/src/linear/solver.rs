@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use trommel_segment_format::prefetch;
 
 use crate::shuffle::Shuffler;
-use crate::sparse::{Sparse, Sums};
+use crate::sparse::Sparse;
+use crate::sums::Sums;
 
 /// The most labels in one problem.
 pub(super) const LANES: usize = 16;

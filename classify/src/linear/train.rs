@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use trommel_segment_format::simd_level;
+use trommel_segment_format::{map_all, simd_level};
 
 use super::calibration::{self, Curve, Trial};
 use super::corpus::Corpus;
 use super::shortlist;
 use super::solver::{self, LANES, Problem, Solution, Spread};
 use crate::features::Weights;
-use crate::parallel;
 use crate::sparse::{Sparse, largest_first};
 
 /// Up to this many labels, each is trained against every document.
@@ -47,7 +46,7 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
     let trainer =
         Trainer { vectors, docs_by_label, spreads: spreads(vectors, &held_out, features), held_out, logs, cost };
 
-    let solutions = parallel::map(labels.div_ceil(LANES), threads, |job| {
+    let solutions = map_all(threads, &Vec::from_iter(0..labels.div_ceil(LANES)), |&job| {
         let labels = job * LANES..labels.min((job + 1) * LANES);
         let mut solutions = match &rivalled {
             Some(rivalled) => trainer.solve_against(labels.clone(), &rivalled[job]),

@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use trommel_engine::{SegmentView, Snapshot};
 
 use crate::error::Result;
 use crate::sparse::Sparse;
+
+/// Marks the entry of a document that has no label, or several.
+const LISTED: u32 = 1 << 31;
 
 /// The non-empty labels of one segment's visible documents, numbered in ascending order.
 pub(crate) struct SegmentLabels {
     pub(crate) names: Vec<String>,
     /// Documents per label.
     pub(crate) counts: Vec<u64>,
-    /// A row for every document of the segment, empty unless it is visible.
-    by_doc: Sparse,
+    /// For every document of the segment, its one label, or [`LISTED`] plus its row in `lists`.
+    by_doc: Vec<(u32, ())>,
+    /// The first row is empty. It is that of every document that is not visible.
+    lists: Sparse,
 }
 
 impl SegmentLabels {
@@ -24,38 +28,52 @@ impl SegmentLabels {
 
     fn read(segment: &SegmentView, field: &str) -> Result<Self> {
         let column = segment.column(field)?;
-        let (mut by_doc, mut ordinals) = (Sparse::new(), Vec::new());
-        let mut counts: HashMap<u32, u64> = HashMap::default();
+        let (mut by_doc, mut lists) = (vec![(LISTED, ()); segment.max_doc() as usize], Sparse::new());
+        lists.push_row([]);
         // The empty string sorts first, so only the first term can be it.
-        let mut first_is_empty = None;
+        let is_first_empty = column.value_count() > 0 && segment.term_at(field, 0)?.is_empty();
+        let (mut counts, mut ordinals) = (Vec::new(), Vec::new());
         for doc in segment.docs() {
             ordinals.clear();
-            ordinals.extend(column.values(doc).map(|ordinal| ordinal as u32));
+            ordinals.extend(column.values(doc).filter(|&ordinal| ordinal > 0 || !is_first_empty));
             ordinals.sort_unstable();
             ordinals.dedup();
-            if ordinals.first() == Some(&0) && first_is_empty.is_none() {
-                first_is_empty = Some(segment.term_at(field, 0)?.is_empty());
+            for &ordinal in &ordinals {
+                if ordinal as usize >= counts.len() {
+                    // An ordinal that no term has is refused before room is made for it.
+                    segment.term_at(field, ordinal)?;
+                    counts.resize(ordinal as usize + 1, 0);
+                }
+                counts[ordinal as usize] += 1;
             }
-            ordinals.retain(|&ordinal| ordinal > 0 || first_is_empty == Some(false));
-            ordinals.iter().for_each(|&ordinal| *counts.entry(ordinal).or_insert(0) += 1);
-            (by_doc.len()..doc as usize).for_each(|_| by_doc.push_row([]));
-            by_doc.push_row(ordinals.iter().map(|&ordinal| (ordinal, ())));
+            if let [only] = ordinals[..] {
+                by_doc[doc as usize].0 = only as u32;
+            } else {
+                by_doc[doc as usize].0 = LISTED + lists.len() as u32;
+                lists.push_row(ordinals.iter().map(|&ordinal| (ordinal as u32, ())));
+            }
         }
-        (by_doc.len()..segment.max_doc() as usize).for_each(|_| by_doc.push_row([]));
 
-        let mut used: Vec<_> = counts.into_iter().collect();
-        used.sort_unstable();
-        for (label, ()) in by_doc.entries_mut() {
-            *label = used.partition_point(|&(ordinal, _)| ordinal < *label) as u32;
+        let (mut names, mut numbers) = (Vec::new(), Vec::new());
+        for (ordinal, &count) in (0..).zip(&counts) {
+            numbers.push(names.len() as u32);
+            if count > 0 {
+                names.push(segment.term_at(field, ordinal)?);
+            }
         }
-        let names =
-            used.iter().map(|&(ordinal, _)| segment.term_at(field, ordinal.into())).collect::<Result<_, _>>()?;
-        Ok(Self { names, counts: used.iter().map(|&(_, count)| count).collect(), by_doc })
+        for (label, ()) in by_doc.iter_mut().filter(|(label, ())| *label < LISTED).chain(lists.entries_mut()) {
+            *label = numbers[*label as usize];
+        }
+        counts.retain(|&count| count > 0);
+        Ok(Self { names, counts, by_doc, lists })
     }
 
     #[inline]
     pub(crate) fn of_doc(&self, local: u32) -> impl Iterator<Item = u32> {
-        self.by_doc.columns(local as usize)
+        let entry = &self.by_doc[local as usize];
+        let labels =
+            if entry.0 < LISTED { std::slice::from_ref(entry) } else { self.lists.row((entry.0 - LISTED) as usize) };
+        labels.iter().map(|&(label, ())| label)
     }
 }
 
@@ -67,7 +85,8 @@ pub(crate) struct Labels {
     segments: Vec<Renumbered>,
 }
 
-struct Renumbered {
+/// One segment's part of [`Labels`].
+pub(crate) struct Renumbered {
     base: u32,
     labels: Arc<SegmentLabels>,
     /// The view's number for each of the segment's.
@@ -99,13 +118,18 @@ impl Labels {
     /// The labels of a document of the view, in ascending order.
     pub(crate) fn of_doc(&self, doc: u32) -> impl Iterator<Item = u32> {
         let segment = self.segments.partition_point(|segment| segment.base <= doc) - 1;
-        self.in_segment(segment, doc - self.segments[segment].base)
+        self.segments[segment].of_doc(doc - self.segments[segment].base)
     }
 
-    /// The labels of a document of a segment. There are none if it is not in the view.
+    pub(crate) fn in_segment(&self, segment: usize) -> &Renumbered {
+        &self.segments[segment]
+    }
+}
+
+impl Renumbered {
+    /// The view's numbers for the labels of a document of the segment. There are none if it is not in the view.
     #[inline]
-    pub(crate) fn in_segment(&self, segment: usize, local: u32) -> impl Iterator<Item = u32> {
-        let Renumbered { labels, numbers, .. } = &self.segments[segment];
-        labels.of_doc(local).map(|label| numbers[label as usize])
+    pub(crate) fn of_doc(&self, local: u32) -> impl Iterator<Item = u32> {
+        self.labels.of_doc(local).map(|label| self.numbers[label as usize])
     }
 }

@@ -165,7 +165,7 @@ impl Members {
         for (at, segment) in self.view.segments().iter().enumerate() {
             segment.for_each_document(|local, document| {
                 labels.clear();
-                labels.extend(self.labels.in_segment(at, local));
+                labels.extend(self.labels.in_segment(at).of_doc(local));
                 visit(document, &labels);
                 Ok(())
             })?;
