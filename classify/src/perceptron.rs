@@ -8,7 +8,7 @@ use crate::explanation::Explanation;
 use crate::features::{UNKNOWN, Word, WordMap};
 use crate::fields::{Input, TextFields};
 use crate::prediction::Prediction;
-use crate::sparse::Sparse;
+use crate::sparse::Rows;
 use crate::training::TrainingSet;
 
 /// How a [`Perceptron`] is trained.
@@ -114,7 +114,7 @@ impl Perceptron {
         let sides = Sides::new(&members.labels.names, options.positive.as_deref())?;
 
         let (mut terms, mut weights) = (WordMap::default(), Vec::new());
-        let (mut docs, mut truths) = (Sparse::new(), Vec::new());
+        let (mut docs, mut truths) = (Rows::new(), Vec::new());
         let mut doc = Vec::new();
         members.for_each(|document, labels| {
             fields.for_each_passage(Input::Document(&document), |passage| {
@@ -126,7 +126,7 @@ impl Perceptron {
                         weights.push(0);
                     }
                     weights[term as usize] += 1;
-                    doc.push((term, ()));
+                    doc.push(term);
                 }
             });
             if !doc.is_empty() {
@@ -140,20 +140,20 @@ impl Perceptron {
         Ok(perceptron)
     }
 
-    fn learn(&mut self, docs: &Sparse, truths: &[bool], options: &PerceptronOptions) {
+    fn learn(&mut self, docs: &Rows<u32>, truths: &[bool], options: &PerceptronOptions) {
         let mut changes = vec![0_i64; self.weights.len()];
         let mut mistakes = Vec::new();
         for _ in 0..options.passes {
             let mut is_settled = true;
             for start in (0..docs.len()).step_by(options.batch_size) {
-                let output = |doc| docs.columns(doc).map(|term| self.weights[term as usize]).sum::<u64>() as f64;
+                let output = |doc| docs.row(doc).iter().map(|&term| self.weights[term as usize]).sum::<u64>() as f64;
                 let batch = (start..docs.len()).take(options.batch_size);
                 mistakes.extend(batch.filter(|&doc| (output(doc) >= self.bias) != truths[doc]));
                 is_settled &= mistakes.is_empty();
                 for &doc in &mistakes {
-                    docs.columns(doc).for_each(|term| changes[term as usize] += if truths[doc] { 1 } else { -1 });
+                    docs.row(doc).iter().for_each(|&term| changes[term as usize] += if truths[doc] { 1 } else { -1 });
                 }
-                for term in mistakes.drain(..).flat_map(|doc| docs.columns(doc)) {
+                for &term in mistakes.drain(..).flat_map(|doc| docs.row(doc)) {
                     let weight = &mut self.weights[term as usize];
                     *weight = weight.saturating_add_signed(std::mem::take(&mut changes[term as usize]));
                 }

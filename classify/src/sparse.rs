@@ -1,16 +1,19 @@
-//! A sparse matrix, stored row by row.
+//! Rows of different lengths in one allocation, such as those of a sparse matrix.
 
 use trommel_segment_format::prefetch;
 
-/// Rows of (column, value) entries. With no value, it is a list of lists.
+/// A list of lists.
 #[derive(Clone, Debug)]
-pub(crate) struct Sparse<T = ()> {
-    /// One more than there are rows. Entries past the last belong to the row being written.
+pub(crate) struct Rows<E> {
+    /// One more than there are rows.
     starts: Vec<usize>,
-    entries: Vec<(u32, T)>,
+    entries: Vec<E>,
 }
 
-impl<T: Copy + Default> Sparse<T> {
+/// Rows of (column, value) entries.
+pub(crate) type Sparse<T = ()> = Rows<(u32, T)>;
+
+impl<E: Copy> Rows<E> {
     pub(crate) fn new() -> Self {
         Self { starts: vec![0], entries: Vec::new() }
     }
@@ -21,40 +24,35 @@ impl<T: Copy + Default> Sparse<T> {
     }
 
     #[inline]
-    pub(crate) fn row(&self, row: usize) -> &[(u32, T)] {
+    pub(crate) fn row(&self, row: usize) -> &[E] {
         &self.entries[self.starts[row]..self.starts[row + 1]]
     }
 
     /// Starts loading the first entries of a row.
     #[inline(always)]
     pub(crate) fn prefetch_row(&self, row: usize) {
-        (0..4).for_each(|line| prefetch(&self.entries, self.starts[row] + line * 64 / size_of::<(u32, T)>()));
+        (0..4).for_each(|line| prefetch(&self.entries, self.starts[row] + line * 64 / size_of::<E>()));
     }
 
-    #[inline]
-    pub(crate) fn columns(&self, row: usize) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_, T> {
-        self.row(row).iter().map(|&(column, _)| column)
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &[(u32, T)]> + Clone {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[E]> + Clone {
         self.starts.windows(2).map(|bounds| &self.entries[bounds[0]..bounds[1]])
     }
 
-    pub(crate) fn entries(&self) -> &[(u32, T)] {
+    pub(crate) fn entries(&self) -> &[E] {
         &self.entries
     }
 
-    pub(crate) fn entries_mut(&mut self) -> &mut [(u32, T)] {
+    pub(crate) fn entries_mut(&mut self) -> &mut [E] {
         &mut self.entries
     }
 
-    pub(crate) fn push_row(&mut self, entries: impl IntoIterator<Item = (u32, T)>) {
+    pub(crate) fn push_row(&mut self, entries: impl IntoIterator<Item = E>) {
         self.entries.extend(entries);
         self.starts.push(self.entries.len());
     }
 
     /// Lets `edit` change each row in place. It returns how many of the row's first entries to keep.
-    pub(crate) fn edit_rows(&mut self, mut edit: impl FnMut(&mut [(u32, T)]) -> usize) {
+    pub(crate) fn edit_rows(&mut self, mut edit: impl FnMut(&mut [E]) -> usize) {
         let (mut start, mut written) = (0, 0);
         for end in &mut self.starts[1..] {
             let kept = edit(&mut self.entries[start..*end]);
@@ -64,6 +62,13 @@ impl<T: Copy + Default> Sparse<T> {
         }
         self.entries.truncate(written);
         self.entries.shrink_to_fit();
+    }
+}
+
+impl<T: Copy + Default> Sparse<T> {
+    #[inline]
+    pub(crate) fn columns(&self, row: usize) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_, T> {
+        self.row(row).iter().map(|&(column, _)| column)
     }
 
     /// The matrix whose columns are `rows`. It has `columns` rows, each in ascending order.

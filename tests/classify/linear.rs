@@ -30,6 +30,52 @@ fn hundreds_of_labels_are_learnt() {
     assert!(accuracy > 0.9, "{accuracy}");
 }
 
+/// `count` words that no other `owner` has.
+fn own_words(owner: &str, count: usize) -> Vec<String> {
+    (0..count).map(|at| format!("{owner}{at}")).collect()
+}
+
+#[track_caller]
+fn assert_sure(answer: Result<Prediction>, label: &str, least: f64) {
+    let answer = answer.unwrap();
+    assert!(answer.best().is_some_and(|best| best.label == label && best.score > least), "{label}: {answer:?}");
+}
+
+#[test]
+fn hundreds_of_columns_do_not_drown_the_words() {
+    let row = |label: &str| {
+        let cells = own_words(label, 300).into_iter().enumerate();
+        cells.fold(Document::new().with("label", label), |row, (at, cell)| row.with(format!("c{at}"), cell))
+    };
+    let model = Linear::new(&training_on(&index_of(["x", "y"].map(row)), &[])).unwrap();
+    for label in ["x", "y"] {
+        assert_sure(model.classify_document(&row(label)), label, 0.9);
+        assert_sure(model.classify(&own_words(label, 300).join(" ")), label, 0.9);
+        assert_sure(model.classify(&format!("{label}7")), label, 0.52);
+    }
+}
+
+#[test]
+fn a_label_is_learnt_from_one_long_document() {
+    let long = |label| labelled(label, &own_words(label, 8000).join(" "));
+    let short = (0..3000).map(|at| labelled("short", &own_words(&format!("s{at}w"), 8).join(" ")));
+    for documents in [vec![long("x"), long("y")], short.chain(["x", "y"].map(long)).collect()] {
+        let model = Linear::new(&training_of(documents)).unwrap();
+        for label in ["x", "y"] {
+            assert_sure(model.classify(&own_words(label, 8000).join(" ")), label, 0.5);
+        }
+    }
+}
+
+#[test]
+fn in_a_large_set_the_documents_held_out_for_calibration_are_learnt_too() {
+    // Only its own word tells a document's label.
+    let documents = (0..110_000).map(|at| labelled(["X", "Y"][at % 2], &format!("w{at}")));
+    let training = training_of(documents);
+    let evaluation = Evaluation::of(&Linear::new(&training).unwrap(), &training.examples().unwrap(), 0).unwrap();
+    assert_eq!(evaluation.accuracy(), 1.0);
+}
+
 #[test]
 fn the_model_does_not_depend_on_the_threads() {
     for labels in [3, 40, 250] {
@@ -51,6 +97,23 @@ fn a_saved_model_gives_the_same_answers() {
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     assert_refused(Linear::load(folder.path().join("absent")), "absent");
     assert_refused(model.save(folder.path().join("absent/model")), "absent");
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_follows_a_link_keeps_a_file_private_and_replaces_nothing_else() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (model, folder) = (trained(6, 3, 0.5, 1).1, tempfile::tempdir().unwrap());
+    let [file, link] = ["model", "link"].map(|name| folder.path().join(name));
+    fs::write(&file, "an older file").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+    symlink(&file, &link).unwrap();
+    model.save(&link).unwrap();
+    assert!(link.is_symlink() && fs::read(&file).unwrap() == model.to_bytes());
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_refused(model.save(folder.path()), "not an ordinary file");
 }
 
 /// The labels and scores are those that the model gave when it was saved.

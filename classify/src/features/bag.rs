@@ -13,7 +13,7 @@ use crate::fields::{Input, TextFields};
 pub(crate) struct Recipe {
     /// In falling order of boost, so that a feature is first met where it weighs most.
     pub(crate) fields: TextFields,
-    /// The fields whose stems count again, as features of that field.
+    /// The fields whose stems count again, as features of that field, in ascending order.
     pub(crate) marked_fields: Vec<usize>,
 }
 
@@ -88,8 +88,7 @@ impl Bag {
             look_up(&mut lexicon, stems.windows(2).map(|pair| [pair[0], pair[1]]), pairs);
             tally(inner, passage.boost, lexicon.len(), counts, &mut blocks[Self::STEMS]);
             tally(pairs, passage.boost, lexicon.len(), counts, &mut blocks[Self::PAIRS]);
-            if let Some(at) = recipe.marked_fields.iter().position(|&field| passage.is_value && field == passage.field)
-            {
+            if let (true, Ok(at)) = (passage.is_value, recipe.marked_fields.binary_search(&passage.field)) {
                 look_up(&mut lexicon, inner.iter().map(|&stem| [field_mark(passage.field), stem]), pairs);
                 tally(pairs, passage.boost, lexicon.len(), counts, &mut blocks[Self::FIRST_FIELD + at]);
             }

@@ -94,8 +94,10 @@ impl<const N: usize> Table<N> {
         self.slots.iter().copied().filter(|&(_, feature)| feature != UNKNOWN)
     }
 
-    pub(super) fn features_mut(&mut self) -> impl Iterator<Item = &mut Feature> {
-        self.slots.iter_mut().map(|(_, feature)| feature).filter(|feature| **feature != UNKNOWN)
+    /// With new keys and features, and without the entries whose new feature is [`UNKNOWN`].
+    pub(super) fn renumbered(&self, new_key: impl Fn([u32; N]) -> [u32; N], new: impl Fn(Feature) -> Feature) -> Self {
+        let kept = self.iter().map(|(key, feature)| (key, new(feature))).filter(|&(_, feature)| feature != UNKNOWN);
+        Self::of(&kept.map(|(key, feature)| (new_key(key), feature)).collect::<Vec<_>>())
     }
 
     pub(super) fn of(entries: &[([u32; N], Feature)]) -> Self {

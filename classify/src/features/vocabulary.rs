@@ -69,12 +69,14 @@ impl Vocabulary {
         numbers
     }
 
-    /// Gives each feature its number in `numbers`, and forgets those that have [`UNKNOWN`]. Stems must be kept.
+    /// Gives each feature its number in `numbers`, and forgets those that have [`UNKNOWN`].
+    ///
+    /// REQUIRES: the stems of a pair that is kept are kept too.
     pub(crate) fn renumber(&mut self, numbers: &[Feature]) {
         let new = |feature| renumbered(numbers, feature);
-        self.words.features_mut().chain(self.stems.features_mut()).for_each(|stem| *stem = new(*stem));
-        let kept = self.pairs.iter().filter(|&(_, feature)| new(feature) != UNKNOWN);
-        self.pairs = Table::of(&kept.map(|(pair, feature)| (pair.map(new), new(feature))).collect::<Vec<_>>());
+        self.words.renumber(new);
+        self.stems.renumber(new);
+        self.pairs = self.pairs.renumbered(|pair| pair.map(new), new);
         self.len = numbers.iter().filter(|&&number| number != UNKNOWN).count() as u32;
     }
 

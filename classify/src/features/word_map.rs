@@ -69,8 +69,13 @@ impl WordMap {
         }
     }
 
-    pub(super) fn features_mut(&mut self) -> impl Iterator<Item = &mut Feature> {
-        self.short.features_mut().chain(self.long.values_mut())
+    /// Gives each word the `new` number of its feature, and forgets it if that is [`UNKNOWN`].
+    pub(super) fn renumber(&mut self, new: impl Fn(Feature) -> Feature) {
+        self.short = self.short.renumbered(|key| key, &new);
+        self.long.retain(|_, feature| {
+            *feature = new(*feature);
+            *feature != UNKNOWN
+        });
     }
 
     /// The entries, in an order that differs from run to run.
@@ -110,5 +115,9 @@ mod tests {
         let mut listed: Vec<_> = map.iter().collect();
         listed.sort();
         assert_eq!(listed, words);
+
+        let halved = |feature| if feature % 2 == 0 { feature / 2 } else { UNKNOWN };
+        map.renumber(halved);
+        assert!(words.iter().all(|(word, feature)| map.get(Word::new(word)) == halved(*feature)));
     }
 }

@@ -3,7 +3,6 @@
 //! A file is the engine's checksummed envelope around [`Saved`] in the postcard format.
 
 use std::borrow::Cow;
-use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use trommel_segment_format::{seal, unseal};
 
 use super::calibration::Curve;
 use super::model::Linear;
+use super::replace::replace_file;
 use super::train::Coefficients;
 use crate::error::{Error, Result};
 use crate::features::{Recipe, SavedVocabulary, Weights};
@@ -46,18 +46,10 @@ impl Linear {
     /// The first bytes of a saved model.
     pub const MAGIC: [u8; 8] = *b"TRMLLINR";
 
-    /// Writes the model to a file. A file that is already there is replaced in one step, or not at all.
+    /// Writes the model to a file, durably. A file that is already there is replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, bytes) = (path.as_ref(), self.to_bytes());
-        let write = || {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            file.write_all(&bytes)?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().map_err(|cause| Error::Io { path: path.to_owned(), cause })
+        let path = path.as_ref();
+        replace_file(path, &self.to_bytes()).map_err(|cause| Error::Io { path: path.to_owned(), cause })
     }
 
     /// Reads a model that [`save`](Self::save) wrote. It gives the same answers, bit for bit.

@@ -7,6 +7,7 @@ use trommel_segment_format::map_all;
 
 use super::solver::LANES;
 use super::tf_idf;
+use super::vectors::{Vectors, unpack};
 use crate::sparse::{Sparse, largest_first};
 use crate::sums::Sums;
 
@@ -17,19 +18,14 @@ const LABELS_PER_FEATURE: usize = 16;
 const DOCS_PER_JOB: usize = 4096;
 
 /// For each run of [`LANES`] labels, the documents that have one of them for a rival, in ascending order.
-pub(super) fn rivalled(
-    vectors: &Sparse<f32>,
-    docs_by_label: &Sparse,
-    features: usize,
-    threads: usize,
-) -> Vec<Vec<u32>> {
+pub(super) fn rivalled(vectors: &Vectors, docs_by_label: &Sparse, features: usize, threads: usize) -> Vec<Vec<u32>> {
     let labels = docs_by_label.len();
     let leaders = leading_labels(vectors, docs_by_label, features);
     let firsts: Vec<_> = (0..vectors.len()).step_by(DOCS_PER_JOB).collect();
     let jobs = map_all(threads, &firsts, |&first| {
         let (mut sums, mut similarities, mut pairs) = (Sums::new(labels), Vec::new(), Vec::new());
         for doc in (first..vectors.len()).take(DOCS_PER_JOB) {
-            for &(feature, value) in vectors.row(doc) {
+            for (feature, value) in unpack(vectors.row(doc)) {
                 leaders.row(feature as usize).iter().for_each(|&(label, weight)| sums.add(label, value * weight));
             }
             similarities.clear();
@@ -45,11 +41,11 @@ pub(super) fn rivalled(
 }
 
 /// For each feature, the labels in whose unit centroids it weighs most.
-fn leading_labels(vectors: &Sparse<f32>, docs_by_label: &Sparse, features: usize) -> Sparse<f32> {
+fn leading_labels(vectors: &Vectors, docs_by_label: &Sparse, features: usize) -> Sparse<f32> {
     let (mut centroids, mut sums, mut centroid) = (Sparse::new(), Sums::new(features), Vec::new());
     for label in 0..docs_by_label.len() {
-        let entries = docs_by_label.columns(label).flat_map(|doc| vectors.row(doc as usize));
-        entries.for_each(|&(feature, value)| sums.add(feature, value));
+        let entries = docs_by_label.columns(label).flat_map(|doc| unpack(vectors.row(doc as usize)));
+        entries.for_each(|(feature, value)| sums.add(feature, value));
         centroid.extend(sums.drain());
         let squares: f32 = centroid.iter().map(|&(_, value)| value * value).sum();
         tf_idf::scale(&mut centroid, 1.0 / squares.sqrt());

@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16, prelude::*};
 use foldhash::HashMap;
 use trommel_segment_format::prefetch;
 
+use super::vectors::{Vectors, unpack};
 use crate::shuffle::Shuffler;
 use crate::sparse::Sparse;
 use crate::sums::Sums;
@@ -26,12 +27,12 @@ const TOLERANCES: [f32; 2] = [0.1, 0.06];
 /// Weights that take more than this are loaded ahead.
 const CACHE_BYTES: usize = 2 << 20;
 const MOST_PASSES: usize = 50;
-/// Smaller weights are dropped.
-const NEGLIGIBLE: f32 = 0.02;
+/// Held-out documents that are fewer than one in this many are too few to shift the scales or the other documents.
+const SLIVER: usize = 50;
 
 /// Some labels, and the documents to train them on.
 pub(super) struct Problem<'a> {
-    pub(super) vectors: &'a Sparse<f32>,
+    pub(super) vectors: &'a Vectors,
     /// For each label, the rows of `vectors` that have it.
     pub(super) positives: Vec<Vec<u32>>,
     /// The rows that are scored before they are learnt from, in ascending order.
@@ -40,6 +41,8 @@ pub(super) struct Problem<'a> {
     pub(super) spreads: &'a [Spread; 2],
     /// The natural logarithm of 1 + each number up to that of the documents.
     pub(super) logs: &'a [f32],
+    /// For each feature, the size at or below which its weights are dropped.
+    pub(super) negligible: &'a [f32],
     pub(super) cost: f32,
 }
 
@@ -104,22 +107,28 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         Self { simd, problem, zero, weights, squared_scales, bias: zero, duals, shuffler: Shuffler::new(0) }
     }
 
-    /// Trains without the held-out documents, scores them, and carries on with all.
+    /// Trains without the held-out documents, scores them, and carries on with all. If they are a [`SLIVER`], it
+    /// carries on with them alone.
     #[inline(always)]
     fn run(mut self) -> Vec<Solution> {
         let Problem { vectors, held_out, spreads, .. } = *self.problem;
         let mut is_used = vec![true; vectors.len()];
-        let mut held_out_scores = Vec::new();
+        let (mut held_out_scores, is_sliver) =
+            (Vec::new(), !held_out.is_empty() && held_out.len() * SLIVER < vectors.len());
         if !held_out.is_empty() {
             held_out.iter().for_each(|&doc| is_used[doc as usize] = false);
             self.rescale(&spreads[0], &is_used);
-            self.descend(&is_used, TOLERANCES[0]);
+            self.descend(&is_used, TOLERANCES[usize::from(is_sliver)]);
             for &doc in held_out {
                 held_out_scores.push(self.score(vectors.row(doc as usize)));
             }
-            is_used.fill(true);
         }
-        self.rescale(&spreads[1], &is_used);
+        if is_sliver {
+            is_used.iter_mut().for_each(|is_used| *is_used = !*is_used);
+        } else {
+            is_used.fill(true);
+            self.rescale(&spreads[1], &is_used);
+        }
         self.descend(&is_used, TOLERANCES[1]);
 
         let solution = |lane: usize| Solution {
@@ -128,8 +137,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
             held_out_scores: held_out_scores.iter().map(|scores| scores[lane]).collect(),
         };
         let mut solutions: Vec<_> = (0..self.problem.positives.len()).map(solution).collect();
-        let negligible = NEGLIGIBLE * self.problem.cost.min(1.0);
-        for (feature, &weights) in (0..).zip(&self.weights) {
+        for ((feature, &weights), &negligible) in (0..).zip(&self.weights).zip(self.problem.negligible) {
             let mut lanes = weights.abs().simd_gt(negligible).to_bitmask();
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
@@ -149,7 +157,7 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         for (lane, docs) in positives.iter().enumerate() {
             let mut entries = 0;
             for row in docs.iter().filter(|&&doc| is_used[doc as usize]).map(|&doc| vectors.row(doc as usize)) {
-                row.iter().for_each(|&(feature, _)| sums.add(feature, 1_u32));
+                unpack(row).for_each(|(feature, _)| sums.add(feature, 1_u32));
                 entries += row.len();
             }
             counts.push_row(sums.drain());
@@ -225,23 +233,25 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
         if let ([_, next, _, later, ..], true) = (order, size_of_val(&self.weights[..]) > CACHE_BYTES) {
             self.problem.vectors.prefetch_row(*later as usize);
             prefetch(&self.duals, *later as usize);
-            self.problem.vectors.columns(*next as usize).for_each(|feature| prefetch(&self.weights, feature as usize));
+            for (feature, _) in unpack(self.problem.vectors.row(*next as usize)) {
+                prefetch(&self.weights, feature as usize);
+            }
         }
     }
 
     #[inline(always)]
-    fn score(&self, row: &[(u32, f32)]) -> V {
+    fn score(&self, row: &[u32]) -> V {
         let mut score = self.bias;
-        for &(feature, value) in row {
+        for (feature, value) in unpack(row) {
             score += self.weights[feature as usize] * value;
         }
         score
     }
 
     #[inline(always)]
-    fn curvature(&self, row: &[(u32, f32)]) -> V {
+    fn curvature(&self, row: &[u32]) -> V {
         let mut curvature = V::simd_from(self.simd, SQUARED_BIAS_FEATURE);
-        for &(feature, value) in row {
+        for (feature, value) in unpack(row) {
             curvature += self.squared_scales[feature as usize] * (value * value);
         }
         curvature
@@ -249,8 +259,8 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
 
     /// Adds `step` times the scaled document to the weights.
     #[inline(always)]
-    fn learn(&mut self, row: &[(u32, f32)], step: V) {
-        for &(feature, value) in row {
+    fn learn(&mut self, row: &[u32], step: V) {
+        for (feature, value) in unpack(row) {
             self.weights[feature as usize] += self.squared_scales[feature as usize] * (step * value);
         }
         self.bias += step * SQUARED_BIAS_FEATURE;
@@ -261,24 +271,33 @@ impl<'a, S: Simd, V: SimdFloat<S, Element = f32>> Solver<'a, S, V> {
 mod tests {
     use trommel_segment_format::simd_levels;
 
+    use super::super::vectors::pack;
     use super::*;
 
     #[test]
     fn every_instruction_set_gives_the_same_bits() {
-        let (docs, features, mut vectors) = (200_u32, 64, Sparse::new());
+        let (docs, features, mut vectors) = (200_u32, 64, Vectors::new());
         for doc in 0..docs {
             let own = (0..5).map(|at| ((doc * 7 + at * (doc % 5 * 2 + 1)) % features, 0.1 + (doc + at) as f32 % 0.7));
-            vectors.push_row(own);
+            vectors.push_row(own.map(|(feature, value)| pack(feature, value)));
         }
         let spread = || {
             let mut doc_freqs = vec![0; features as usize];
-            vectors.entries().iter().for_each(|&(feature, _)| doc_freqs[feature as usize] += 1);
+            unpack(vectors.entries()).for_each(|(feature, _)| doc_freqs[feature as usize] += 1);
             Spread { doc_freqs, entries: vectors.entries().len() }
         };
         let (spreads, logs) = (&[spread(), spread()], &(0..=docs).map(|n| (n as f32).ln_1p()).collect::<Vec<_>>());
         for labels in [2, 7, 16] {
             let positives = (0..labels).map(|label| (label..docs).step_by(labels as usize).collect()).collect();
-            let problem = Problem { vectors: &vectors, positives, held_out: &[3, 50], spreads, logs, cost: 1.0 };
+            let problem = Problem {
+                vectors: &vectors,
+                positives,
+                held_out: &[3, 50],
+                spreads,
+                logs,
+                negligible: &[0.02; 64],
+                cost: 1.0,
+            };
             let portable = solve(Level::baseline(), &problem);
             assert!(portable.iter().all(|solution| !solution.weights.is_empty()));
             assert!(simd_levels().into_iter().all(|(_, level)| solve(level, &problem) == portable));

@@ -7,6 +7,9 @@ use crate::features::{Bag, Feature};
 /// The lengths of the blocks, relative to each other: stems, pairs, and each marked field.
 const LENGTHS: [f32; Bag::FIRST_FIELD + 1] = [1.0, 0.7, 0.3];
 
+/// An input with more marked fields than this shares out the length of this many, so that they cannot drown its stems.
+const MOST_FULL_FIELDS: usize = 10;
+
 pub(super) fn idf(docs: usize, doc_freq: usize) -> f32 {
     1.0 + libm::logf((1 + docs) as f32 / (1 + doc_freq) as f32)
 }
@@ -29,8 +32,12 @@ pub(super) fn weigh(
     idfs: &[f32],
     unknown_squares: f32,
 ) {
-    let length = |block: usize| LENGTHS[block.min(Bag::FIRST_FIELD)];
     let blocks = block_sizes.enumerate().filter(|&(_, size)| size > 0);
+    let (fields, mut lengths) = (blocks.clone().filter(|&(block, _)| block >= Bag::FIRST_FIELD).count(), LENGTHS);
+    if fields > MOST_FULL_FIELDS {
+        lengths[Bag::FIRST_FIELD] *= f32::sqrt(MOST_FULL_FIELDS as f32 / fields as f32);
+    }
+    let length = |block: usize| lengths[block.min(Bag::FIRST_FIELD)];
     let whole: f32 = blocks.clone().map(|(block, _)| length(block) * length(block)).sum();
     let mut start = 0;
     for (block, size) in blocks {

@@ -9,6 +9,7 @@ use super::calibration::{self, Curve, Trial};
 use super::corpus::Corpus;
 use super::shortlist;
 use super::solver::{self, LANES, Problem, Solution, Spread};
+use super::vectors::{Vectors, pack, unpack};
 use crate::features::Weights;
 use crate::sparse::{Sparse, largest_first};
 
@@ -16,6 +17,10 @@ use crate::sparse::{Sparse, largest_first};
 const FEW_LABELS: usize = 12 * LANES;
 /// The most documents to calibrate on, with few labels and with many. Every label has to score each.
 const HELD_OUT: [usize; 2] = [2000, 500];
+/// A weight is dropped if it is at most this, and also at most [`NEGLIGIBLE_SHARE`] of its feature's highest value.
+const NEGLIGIBLE: f32 = 0.02;
+/// Every value of a long document is small, and so is every weight that is learnt from it alone.
+const NEGLIGIBLE_SHARE: f32 = 0.25;
 /// A label keeps at most this many weights per entry of its own documents, so a model grows no faster than its corpus.
 const WEIGHTS_PER_ENTRY: usize = 2;
 /// It may always keep this many.
@@ -29,11 +34,12 @@ pub(super) struct Coefficients {
 }
 
 struct Trainer<'a> {
-    vectors: &'a Sparse<f32>,
+    vectors: &'a Vectors,
     docs_by_label: Sparse,
     held_out: Vec<u32>,
     spreads: [Spread; 2],
     logs: Vec<f32>,
+    negligible: Vec<f32>,
     cost: f32,
 }
 
@@ -43,8 +49,8 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
     let held_out = calibration::choose_held_out(&corpus.labels, &docs_by_label, HELD_OUT[usize::from(is_many)]);
     let rivalled = is_many.then(|| shortlist::rivalled(vectors, &docs_by_label, features, threads));
     let logs = (0..=vectors.len()).map(|count| libm::log1pf(count as f32)).collect();
-    let trainer =
-        Trainer { vectors, docs_by_label, spreads: spreads(vectors, &held_out, features), held_out, logs, cost };
+    let (spreads, negligible) = (spreads(vectors, &held_out, features), negligible(vectors, features, cost));
+    let trainer = Trainer { vectors, docs_by_label, spreads, held_out, logs, negligible, cost };
 
     let solutions = map_all(threads, &Vec::from_iter(0..labels.div_ceil(LANES)), |&job| {
         let labels = job * LANES..labels.min((job + 1) * LANES);
@@ -69,22 +75,30 @@ pub(super) fn train(corpus: &Corpus, labels: usize, cost: f32, threads: usize) -
     Coefficients { weights: Weights::new(labels, by_feature.rows().map(|row| row.iter().copied())), biases, curve }
 }
 
-fn spreads(vectors: &Sparse<f32>, held_out: &[u32], features: usize) -> [Spread; 2] {
+fn spreads(vectors: &Vectors, held_out: &[u32], features: usize) -> [Spread; 2] {
     let mut all = Spread { doc_freqs: vec![0; features], entries: vectors.entries().len() };
-    vectors.entries().iter().for_each(|&(feature, _)| all.doc_freqs[feature as usize] += 1);
+    unpack(vectors.entries()).for_each(|(feature, _)| all.doc_freqs[feature as usize] += 1);
     let mut rest = Spread { doc_freqs: all.doc_freqs.clone(), ..all };
-    for feature in held_out.iter().flat_map(|&doc| vectors.columns(doc as usize)) {
+    for (feature, _) in held_out.iter().flat_map(|&doc| unpack(vectors.row(doc as usize))) {
         rest.doc_freqs[feature as usize] -= 1;
         rest.entries -= 1;
     }
     [rest, all]
 }
 
+/// For each feature, the size of a weight that is not worth keeping.
+fn negligible(vectors: &Vectors, features: usize, cost: f32) -> Vec<f32> {
+    let mut highest = vec![0.0_f32; features];
+    unpack(vectors.entries())
+        .for_each(|(feature, value)| highest[feature as usize] = value.max(highest[feature as usize]));
+    highest.into_iter().map(|value| NEGLIGIBLE.min(NEGLIGIBLE_SHARE * value) * cost.min(1.0)).collect()
+}
+
 impl Trainer<'_> {
     fn solve(&self, labels: Range<usize>) -> Vec<Solution> {
         let positives = labels.map(|label| self.docs_by_label.columns(label).collect()).collect();
-        let Self { vectors, held_out, spreads, logs, cost, .. } = self;
-        solver::solve(simd_level(), &Problem { vectors, positives, held_out, spreads, logs, cost: *cost })
+        let Self { vectors, held_out, spreads, logs, negligible, cost, .. } = self;
+        solver::solve(simd_level(), &Problem { vectors, positives, held_out, spreads, logs, negligible, cost: *cost })
     }
 
     /// Solves on a copy of just the labels' own documents, `rivalled` and the held-out ones, with their features
@@ -94,14 +108,14 @@ impl Trainer<'_> {
         let mut docs: Vec<u32> = own.chain(rivalled.iter().chain(&self.held_out).copied()).collect();
         docs.sort_unstable();
         docs.dedup();
-        let (mut vectors, mut numbers, mut features) = (Sparse::new(), HashMap::default(), Vec::new());
+        let (mut vectors, mut numbers, mut features) = (Vectors::new(), HashMap::default(), Vec::new());
         for &doc in &docs {
-            vectors.push_row(self.vectors.row(doc as usize).iter().map(|&(feature, value)| {
+            vectors.push_row(unpack(self.vectors.row(doc as usize)).map(|(feature, value)| {
                 let number = numbers.entry(feature).or_insert_with(|| {
                     features.push(feature);
                     features.len() as u32 - 1
                 });
-                (*number, value)
+                pack(*number, value)
             }));
         }
         let row_of = |doc: u32| docs.partition_point(|&other| other < doc) as u32;
@@ -117,6 +131,7 @@ impl Trainer<'_> {
                 held_out: &self.held_out.iter().copied().map(row_of).collect::<Vec<_>>(),
                 spreads: &self.spreads.each_ref().map(narrow),
                 logs: &self.logs,
+                negligible: &features.iter().map(|&feature| self.negligible[feature as usize]).collect::<Vec<_>>(),
                 cost: self.cost,
             },
         );
@@ -126,10 +141,15 @@ impl Trainer<'_> {
         solutions
     }
 
+    /// Only negative weights go. The positive ones are no more than the label's own entries.
     fn prune(&self, label: usize, weights: &mut Vec<(u32, f32)>) {
         let entries: usize = self.docs_by_label.columns(label).map(|doc| self.vectors.row(doc as usize).len()).sum();
-        let kept = largest_first(weights, LEAST_WEIGHTS.max(WEIGHTS_PER_ENTRY * entries));
-        weights.truncate(kept);
+        let most = LEAST_WEIGHTS.max(WEIGHTS_PER_ENTRY * entries);
+        if weights.len() > most {
+            let mut negative: Vec<_> = weights.extract_if(.., |&mut (_, weight)| weight < 0.0).collect();
+            let kept = largest_first(&mut negative, most.saturating_sub(weights.len()));
+            weights.extend(&negative[..kept]);
+        }
         weights.shrink_to_fit();
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use trommel_engine::{SegmentView, Snapshot};
 
 use crate::error::Result;
-use crate::sparse::Sparse;
+use crate::sparse::Rows;
 
 /// Marks the entry of a document that has no label, or several.
 const LISTED: u32 = 1 << 31;
@@ -16,9 +16,9 @@ pub(crate) struct SegmentLabels {
     /// Documents per label.
     pub(crate) counts: Vec<u64>,
     /// For every document of the segment, its one label, or [`LISTED`] plus its row in `lists`.
-    by_doc: Vec<(u32, ())>,
+    by_doc: Vec<u32>,
     /// The first row is empty. It is that of every document that is not visible.
-    lists: Sparse,
+    lists: Rows<u32>,
 }
 
 impl SegmentLabels {
@@ -28,7 +28,7 @@ impl SegmentLabels {
 
     fn read(segment: &SegmentView, field: &str) -> Result<Self> {
         let column = segment.column(field)?;
-        let (mut by_doc, mut lists) = (vec![(LISTED, ()); segment.max_doc() as usize], Sparse::new());
+        let (mut by_doc, mut lists) = (vec![LISTED; segment.max_doc() as usize], Rows::new());
         lists.push_row([]);
         // The empty string sorts first, so only the first term can be it.
         let is_first_empty = column.value_count() > 0 && segment.term_at(field, 0)?.is_empty();
@@ -47,10 +47,10 @@ impl SegmentLabels {
                 counts[ordinal as usize] += 1;
             }
             if let [only] = ordinals[..] {
-                by_doc[doc as usize].0 = only as u32;
+                by_doc[doc as usize] = only as u32;
             } else {
-                by_doc[doc as usize].0 = LISTED + lists.len() as u32;
-                lists.push_row(ordinals.iter().map(|&ordinal| (ordinal as u32, ())));
+                by_doc[doc as usize] = LISTED + lists.len() as u32;
+                lists.push_row(ordinals.iter().map(|&ordinal| ordinal as u32));
             }
         }
 
@@ -61,7 +61,7 @@ impl SegmentLabels {
                 names.push(segment.term_at(field, ordinal)?);
             }
         }
-        for (label, ()) in by_doc.iter_mut().filter(|(label, ())| *label < LISTED).chain(lists.entries_mut()) {
+        for label in by_doc.iter_mut().filter(|label| **label < LISTED).chain(lists.entries_mut()) {
             *label = numbers[*label as usize];
         }
         counts.retain(|&count| count > 0);
@@ -72,8 +72,8 @@ impl SegmentLabels {
     pub(crate) fn of_doc(&self, local: u32) -> impl Iterator<Item = u32> {
         let entry = &self.by_doc[local as usize];
         let labels =
-            if entry.0 < LISTED { std::slice::from_ref(entry) } else { self.lists.row((entry.0 - LISTED) as usize) };
-        labels.iter().map(|&(label, ())| label)
+            if *entry < LISTED { std::slice::from_ref(entry) } else { self.lists.row((*entry - LISTED) as usize) };
+        labels.iter().copied()
     }
 }
 
