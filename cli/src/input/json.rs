@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use trommel::Document;
 
 use super::fields::Fields;
-use super::json_tables::{TABLE_ADVICE, is_table, looks_like_wrapper};
+use super::json_tables::{TABLE_ADVICE, check_is_no_table, looks_like_wrapper};
 use super::records::{Record, Records};
 use super::window::Window;
 
@@ -102,11 +102,10 @@ impl Json {
         let line = self.line;
         let is_alone = self.after == After::Whole && self.skip_space()?.is_none();
         self.line = line;
-        ensure!(
-            !(is_alone && is_table(first)),
-            "the file is one object that holds a whole table; {TABLE_ADVICE}, or put [ ] around it if it is one document"
-        );
-        self.is_one_wrapper = is_alone && looks_like_wrapper(first);
+        if is_alone {
+            check_is_no_table(first)?;
+            self.is_one_wrapper = looks_like_wrapper(first);
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Notices a whole table that is saved as one JSON object, and would pass for a single document.
 
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 use trommel::Document;
 
@@ -7,8 +8,16 @@ use trommel::Document;
 pub const TABLE_ADVICE: &str =
     r#"save an object for each row, as pandas does with to_json(orient="records", date_format="iso")"#;
 
+/// Refuses an object that is all of its file, if it is laid out as a table.
+pub fn check_is_no_table(document: &Document) -> Result<()> {
+    let cause = "the file is one object that holds a whole table";
+    ensure!(document.get("schema.pandas_version").is_none(), "{cause}; pass --records data");
+    ensure!(!is_table(document), "{cause}; {TABLE_ADVICE}, or put [ ] around it if it is one document");
+    Ok(())
+}
+
 /// Whether it is laid out as pandas' `columns`, `index` or `split`, or has an array for each column.
-pub fn is_table(document: &Document) -> bool {
+fn is_table(document: &Document) -> bool {
     let Ok(Value::Object(members)) = serde_json::to_value(document) else { return false };
     if let Some(objects) = members.values().map(Value::as_object).collect::<Option<Vec<_>>>() {
         return are_rows_or_columns(&objects);

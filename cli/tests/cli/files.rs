@@ -250,6 +250,9 @@ fn a_table_in_one_json_object_is_not_taken_for_a_document() {
     for table in tables {
         refused("t.json", table, "", &["line 1", "orient=\"records\""]);
     }
+    let described = json!({"schema": {"pandas_version": "1.4.0"}, "data": clean()}).to_string();
+    refused("t.json", &described, "", &["--records data"]);
+    assert_eq!(read("t.json", described, "--records data"), clean());
     let pair = json!({"tags": ["a", "b"], "words": ["x", "y"]});
     assert_eq!(read("t.json", format!("[{pair}]"), ""), json!([pair]));
     assert_eq!(read("t.json", format!("{pair}\n{pair}\n"), ""), json!([pair, pair]));
