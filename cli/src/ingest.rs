@@ -75,7 +75,7 @@ impl<'a> Ingest<'a> {
         let flagged: Vec<&str> = self.declarations.names().chain(label).chain(ignored).chain(needed.clone()).collect();
         // A slip can only have been meant for a field that no flag names.
         let others = present.iter().filter(|name| !flagged.contains(name));
-        let others = others.fold(Schema::new(), |others, &name| others.with(Field::text(name)));
+        let others: Schema = others.map(|&name| Field::text(name)).collect();
         let is_known = |name: &str| present.iter().any(|field| is_within(field, name)) || schema.field(name).is_ok();
         for name in flagged.into_iter().filter(|name| !present.is_empty() && !is_known(name)) {
             if let Err(error @ Error::UnknownField { suggestion: Some(_), .. }) = others.field(name) {

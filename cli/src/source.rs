@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use trommel::classify::{Linear, Method, Settings, Statistics, TrainingSet};
-use trommel::{Field, IndexOptions, Kind, Schema, Snapshot};
+use trommel::{Field, IndexOptions, Kind, Snapshot};
 
 use crate::arguments::{Boosted, Threads, fraction, parse_query};
 use crate::declarations::{Declarations, Kinds, Layout};
@@ -146,7 +146,7 @@ impl SourceArgs {
             bail!(Usage(format!("{} is a trained model, so it takes no flags about training", self.path.display())));
         }
         let fields = model.field_names().into_iter().map(Field::text).chain([Field::keyword(&self.label)]);
-        Ok(IndexOptions::new().schema(fields.fold(Schema::new(), Schema::with)).in_memory()?.refresh()?)
+        Ok(IndexOptions::new().schema(fields.collect()).in_memory()?.refresh()?)
     }
 
     fn index_in_memory(&self, needs_phrases: bool) -> Result<Snapshot> {

@@ -61,7 +61,7 @@ fn discard_unfinished(path: &Path, first_schema: &Schema) -> Result<()> {
     let Some(index) = open::index_if_any(path)? else { return Ok(()) };
     let is_in_the_way = |snapshot: Snapshot| {
         let schema = snapshot.schema();
-        let is_bare = schema.fields().take(1).cloned().fold(Schema::new(), Schema::with) == *schema;
+        let is_bare = Schema::from_iter(schema.fields().take(1).cloned()) == *schema;
         snapshot.max_doc() == 0 && is_bare && schema != first_schema
     };
     if is_in_the_way(index.refresh()?) {
