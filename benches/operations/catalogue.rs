@@ -22,6 +22,9 @@ pub struct Product {
     pub tags: Vec<String>,
     pub serial: u32,
     pub price: f64,
+    /// Few products have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discount: Option<u8>,
     pub added: Date,
     pub in_stock: bool,
 }
@@ -36,6 +39,7 @@ impl Product {
             tags: (0..random.u8(..4)).map(|_| format!("tag-{}", 50_000_f64.powf(random.f64()) as u32)).collect(),
             serial: random.u32(..),
             price: f64::from(random.u32(..100_000)) / 100.0,
+            discount: (random.u8(..20) == 0).then(|| random.u8(1..90)),
             added: Date::from_unix_micros(random.i64(0..MICROS_IN_TEN_YEARS))?,
             in_stock: random.bool(),
         })
@@ -62,7 +66,13 @@ pub fn id_of(number: usize) -> String {
 }
 
 pub fn schema() -> Schema {
-    let fields = [Field::keyword("shelf"), Field::keyword("tags"), Field::integer("serial"), Field::date("added")];
+    let fields = [
+        Field::keyword("shelf"),
+        Field::keyword("tags"),
+        Field::integer("serial"),
+        Field::integer("discount"),
+        Field::date("added"),
+    ];
     Schema::from_iter(fields)
 }
 

@@ -23,16 +23,18 @@ pub fn time(timer: &Timer, catalogue: &Catalogue) -> Result {
 /// The items are the matches, or the hits if there are many.
 fn pages(timer: &Timer, snapshot: &Snapshot, texts: &[String]) -> Result {
     type Ask = fn(Search) -> Search;
-    let asks: [(&str, Ask); 11] = [
+    let asks: [(&str, Ask); 13] = [
         ("snippets", |search| search.snippet("text")),
         ("explanations", Search::explain),
         ("sort by a number", |search| search.sort(Sort::descending("price"))),
         ("sort by a keyword and the score", |search| search.sort(Sort::ascending("shelf")).sort(Sort::score())),
+        ("sort by a number that few have", |search| search.sort(Sort::descending("discount"))),
         ("sort by the id", |search| search.sort(Sort::ascending("id"))),
         ("facet of 1,000 keywords", |search| search.facet("shelf")),
         ("facet of several tags", |search| search.facet("tags")),
         ("facet of unique keywords", |search| search.facet("id")),
         ("facet of unique numbers", |search| search.facet("serial")),
+        ("facet of a number that few have", |search| search.facet("discount")),
         ("statistics", |search| search.statistics("price")),
         ("histogram by month", |search| search.histogram("added", Interval::Month)),
     ];

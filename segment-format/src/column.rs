@@ -12,6 +12,10 @@ use crate::ints::{Ints, IntsLayout, IntsWriter};
 use crate::simd::simd_level;
 
 const SECTION: &str = "column";
+/// Most documents have no more values than this in a field.
+const FEW_VALUES: usize = 4;
+/// Stepping over this many owners is quicker than a search of all.
+const NEAR: usize = 16;
 
 /// Is called with each `(document, value)` of a column, in document order.
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(u32, u64) -> Result<()>;
@@ -123,6 +127,27 @@ pub struct Column<'a> {
     doc_count: u32,
 }
 
+/// The values of some documents, from [`Column::gather`]. It is a buffer, to be used again.
+#[derive(Debug, Default)]
+pub struct Gathered {
+    values: Vec<u64>,
+    /// Where each document's values end.
+    ends: Vec<usize>,
+    places: Vec<u32>,
+}
+
+impl Gathered {
+    /// All values, one document's after another's.
+    pub fn values(&self) -> &[u64] {
+        &self.values
+    }
+
+    /// The values of each document.
+    pub fn by_document(&self) -> impl Iterator<Item = &[u64]> {
+        self.ends.iter().scan(0, |start, &end| Some(&self.values[std::mem::replace(start, end)..end]))
+    }
+}
+
 impl Column<'_> {
     #[inline(always)]
     fn places(&self, doc: u32) -> Range<usize> {
@@ -154,6 +179,45 @@ impl Column<'_> {
             self.values.gather(docs, out);
         }
         self.shape == Shape::Full
+    }
+
+    /// Puts the values of `docs`, which ascend, in `out`.
+    #[doc(hidden)]
+    pub fn gather(&self, docs: &[u32], out: &mut Gathered) {
+        let Gathered { values, ends, places } = out;
+        let (mut count, mut next) = (0, 0);
+        ends.clear();
+        for &doc in docs {
+            let own = if self.shape == Shape::Owners { self.owned_from(&mut next, doc) } else { self.places(doc) };
+            if places.len() < count + own.len() + FEW_VALUES {
+                places.resize(2 * (count + own.len() + FEW_VALUES), 0);
+            }
+            // The first few are written whether or not the document has them, which saves a branch that is hard to guess.
+            let (first, room) = (own.start as u32, &mut places[count..]);
+            room[..FEW_VALUES]
+                .copy_from_slice(&std::array::from_fn::<_, FEW_VALUES, _>(|at| first.wrapping_add(at as u32)));
+            (FEW_VALUES..own.len()).for_each(|at| room[at] = first + at as u32);
+            count += own.len();
+            ends.push(count);
+        }
+        values.resize(count, 0);
+        self.values.gather(&places[..count], values);
+    }
+
+    /// As [`places`](Self::places), searching the owners from `next` on, and moving that past those of `doc`.
+    #[inline(always)]
+    fn owned_from(&self, next: &mut usize, doc: u32) -> Range<usize> {
+        let is_under = |place: usize, doc: u64| place < self.index.len() && self.index.get(place) < doc;
+        if is_under(*next + NEAR, doc.into()) {
+            *next = self.index.first_at_least(doc.into());
+        }
+        let mut pass = |doc: u64| {
+            while is_under(*next, doc) {
+                *next += 1;
+            }
+            *next
+        };
+        pass(doc.into())..pass(u64::from(doc) + 1)
     }
 
     /// Visits each `(document, value)`, in document order.

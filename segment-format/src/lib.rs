@@ -37,7 +37,7 @@ mod term_key;
 
 pub use bits::Bits;
 pub use codec::{BlockCodec, Codec, Malformed};
-pub use column::Column;
+pub use column::{Column, Gathered};
 pub use deletions::Deletions;
 pub use dictionary::Automaton;
 pub use doc_map::DocMap;

@@ -1,6 +1,6 @@
 //! Reads a column a batch of matches at a time.
 
-use trommel_segment_format::{Column, FieldReader, Segment, TermCursor};
+use trommel_segment_format::{Column, FieldReader, Gathered, Segment, TermCursor};
 
 use crate::SegmentView;
 use crate::error::Result;
@@ -39,6 +39,7 @@ impl<'s> SegmentValues<'s> {
 #[derive(Default)]
 pub(super) struct Batch {
     values: Vec<u64>,
+    gathered: Gathered,
     of_one: Vec<u64>,
 }
 
@@ -59,7 +60,11 @@ impl Batch {
     #[inline(always)]
     pub fn least(&mut self, values: &SegmentValues, docs: &[u32], rank: impl Fn(u64) -> u64) -> &[u64] {
         let Some(single) = self.single(values, docs) else {
-            return self.filled(docs.iter().map(|&doc| values.column.values(doc).map(&rank).fold(u64::MAX, u64::min)));
+            values.column.gather(docs, &mut self.gathered);
+            let least = |own: &[u64]| own.iter().map(|&value| rank(value)).fold(u64::MAX, u64::min);
+            self.values.clear();
+            self.values.extend(self.gathered.by_document().map(least));
+            return &self.values;
         };
         single.iter_mut().for_each(|value| *value = rank(*value));
         &self.values
@@ -67,11 +72,11 @@ impl Batch {
 
     /// Every value of the documents.
     pub fn all(&mut self, values: &SegmentValues, docs: &[u32]) -> &[u64] {
-        if self.single(values, docs).is_none() {
-            self.values.clear();
-            docs.iter().for_each(|&doc| self.values.extend(values.column.values(doc)));
+        if self.single(values, docs).is_some() {
+            return &self.values;
         }
-        &self.values
+        values.column.gather(docs, &mut self.gathered);
+        self.gathered.values()
     }
 
     /// The groups that the documents' values fall in, each once for a document.
@@ -81,9 +86,10 @@ impl Batch {
             return &self.values;
         }
         self.values.clear();
-        for &doc in docs {
+        values.column.gather(docs, &mut self.gathered);
+        for own in self.gathered.by_document() {
             self.of_one.clear();
-            self.of_one.extend(values.column.values(doc).map(&mut group));
+            self.of_one.extend(own.iter().map(|&value| group(value)));
             self.of_one.sort_unstable();
             self.values.extend(self.of_one.chunk_by(u64::eq).map(|run| run[0]));
         }
