@@ -187,6 +187,15 @@ impl Analyzer {
         .apply(word)
     }
 
+    /// About how many times as many terms it makes of a text as there are words.
+    pub(crate) fn terms_per_word(&self) -> usize {
+        const PIECES_OF_EACH_LENGTH: usize = 4;
+        match &self.0.splitter {
+            Splitter::Ngrams(lengths) => PIECES_OF_EACH_LENGTH * lengths.clone().count(),
+            _ => 1,
+        }
+    }
+
     pub(crate) fn shared_default() -> &'static Self {
         static DEFAULT: LazyLock<Analyzer> =
             LazyLock::new(|| Analyzer::build("default", Splitter::Words, Folding::Accents));

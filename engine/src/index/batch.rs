@@ -15,6 +15,8 @@ pub(super) struct Batch {
     text: String,
     stored: Vec<u8>,
     items: Vec<Item>,
+    /// The bytes of `text`, each counted as often as its analyser multiplies the words.
+    text_weight: usize,
 }
 
 /// Lengths are of the next bytes of `text`, or at the end of a document of `stored`.
@@ -26,14 +28,17 @@ enum Item {
 }
 
 impl Batch {
-    pub fn push(&mut self, indexed_id: Option<&str>, document: &Admitted) {
+    pub fn push(&mut self, schema: &Schema, indexed_id: Option<&str>, document: &Admitted) {
         if let Some(id) = indexed_id {
             self.text.push_str(id);
+            self.text_weight += id.len();
             self.items.push(Item::Keyword { field: 0, len: id.len() as u32 });
         }
         for &(field, ref value) in &document.values {
             if let Indexed::Text(text) | Indexed::Keyword(text) = value {
                 self.text.push_str(text);
+                self.text_weight +=
+                    text.len() * schema.by_id(field).map_or(1, |field| field.analyzer().terms_per_word());
             }
             self.items.push(match *value {
                 Indexed::Text(ref text) => Item::Text { field, len: text.len() as u32 },
@@ -46,8 +51,9 @@ impl Batch {
         self.items.push(Item::End { stored_len: self.stored.len() - start });
     }
 
-    pub fn byte_len(&self) -> usize {
-        self.text.len() + self.stored.len() + size_of_val(&self.items[..])
+    /// Its size in bytes if it is plain words. The memory that inverting it takes is in proportion.
+    pub fn weight(&self) -> usize {
+        self.text_weight + self.stored.len() + size_of_val(&self.items[..])
     }
 }
 
@@ -93,6 +99,7 @@ impl Inverter {
             }
         }
         batch.text.clear();
+        batch.text_weight = 0;
         batch.stored.clear();
         self.builder.finish()
     }

@@ -66,8 +66,8 @@ impl Buffer {
         let replaced = indexed_id.and_then(|id| self.ids.insert(id.as_bytes(), self.doc_count));
         self.deleted.extend(replaced);
         self.doc_count += 1;
-        self.batch.push(indexed_id, document);
-        if self.batch.byte_len() >= self.batch_bytes {
+        self.batch.push(schema, indexed_id, document);
+        if self.batch.weight() >= self.batch_bytes {
             self.workers.submit(schema, &mut self.batch)?;
             self.batch_bytes = (self.batch_bytes + self.batch_bytes / 4).min(self.most_batch_bytes);
         }

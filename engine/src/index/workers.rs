@@ -94,7 +94,7 @@ impl Workers {
     /// All runs, with that of `last` at the end.
     pub fn finish(mut self, schema: &Arc<Schema>, last: Batch) -> Result<Vec<Run>> {
         self.sender = None;
-        if last.byte_len() > 0 {
+        if last.weight() > 0 {
             self.job(schema, last).run(&mut self.inverter);
         }
         while let Some(job) = next_job(&self.queue) {
