@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use trommel::classify::*;
-use trommel::{Document, Field, Index, MoreLikeThis, Query, Schema};
+use trommel::{Document, Field, Index, MoreLikeThis, Query};
 
 use crate::support::{commit, empty_index, text_field, writer};
 
@@ -70,7 +70,7 @@ impl Corpus {
             "int" => Field::integer(name),
             _ => Field::keyword(name),
         };
-        let index = empty_index(self.fields.iter().map(field).fold(Schema::new(), Schema::with));
+        let index = empty_index(self.fields.iter().map(field).collect());
         commit(&index, self.docs.iter().enumerate().map(|(at, doc)| doc.clone().with_id(at.to_string())));
         let writer = writer(&index);
         self.deleted.iter().for_each(|at| assert!(writer.delete(&at.to_string()).unwrap()));

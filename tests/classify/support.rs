@@ -6,8 +6,7 @@ use trommel::{Analyzer, Document, Field, Index, IndexOptions, Schema, Writer, Wr
 /// Text is split at spaces, and nothing else is done to it.
 pub fn schema() -> Schema {
     let fields = [Field::keyword("label"), Field::keyword("split"), Field::integer("year")];
-    let fields = fields.into_iter().chain(["title", "text", "tags"].map(text_field));
-    fields.fold(Schema::new(), Schema::with)
+    fields.into_iter().chain(["title", "text", "tags"].map(text_field)).collect()
 }
 
 pub fn text_field(name: &str) -> Field {

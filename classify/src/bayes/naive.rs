@@ -27,7 +27,8 @@ impl Default for BayesOptions {
     }
 }
 
-/// Naive Bayes. Its counts are kept with each segment, so building it again after a small commit costs little.
+/// Naive Bayes. Its counts are kept with each segment, so building it again after a commit reads only the changed
+/// segments' text.
 pub struct Bayes(Box<dyn Classifier>);
 
 impl Bayes {

@@ -137,10 +137,8 @@ fn copy_segment(training: &TrainingSet, segment: &SegmentView) -> Result<Snapsho
 }
 
 fn empty_index(training: &TrainingSet) -> Result<Index> {
-    let mut schema = Schema::new().with(Field::keyword(training.label_field()).not_stored());
-    for field in training.fields.iter() {
-        schema = schema
-            .with(Field::text(&field.name).with_analyzer(field.analyzer.clone()).without_positions().not_stored());
-    }
+    let texts = training.fields.iter().map(|field| Field::text(&field.name).with_analyzer(field.analyzer.clone()));
+    let fields = [Field::keyword(training.label_field())].into_iter().chain(texts.map(Field::without_positions));
+    let schema: Schema = fields.map(Field::not_stored).collect();
     Ok(IndexOptions::new().schema(schema).in_memory()?)
 }
