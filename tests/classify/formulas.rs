@@ -19,7 +19,7 @@ fn stems_and_pairs(text: &str) -> BTreeSet<String> {
 
 #[test]
 fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
-    let mut documents = topics(1, 200, 5, 0.3);
+    let mut documents = topics(1, 900, 20, 0.3);
     documents.push(labelled("L0", "printers printing"));
     let mut counts: BTreeMap<&str, (f64, BTreeMap<String, f64>)> = BTreeMap::new();
     for document in &documents {
@@ -34,14 +34,14 @@ fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
     let smoothing = |total: &f64| 0.04 * total.sqrt();
 
     let classifier = Bayes::new(&training_of(documents.clone())).unwrap();
-    for input in topics(2, 30, 5, 0.3) {
+    for input in topics(2, 30, 20, 0.3) {
         let text = format!("{} printed unheard", text_of(&input, "text"));
         let likelihood = |(docs, features): &(f64, BTreeMap<String, f64>)| {
             let size = features.values().sum::<f64>() + totals.values().map(smoothing).sum::<f64>();
             let probability = |feature: &String| {
                 let total = totals.get(feature)?;
-                let holders = counts.values().filter(|(_, own)| own.contains_key(feature)).count() as f64;
-                let trust = total / (total + 2.0) / holders.sqrt();
+                let holders = counts.values().filter(|(_, own)| own.contains_key(feature)).count().min(16) as f64;
+                let trust = total / (total + 3.0) / holders.sqrt();
                 Some(((features.get(feature).unwrap_or(&0.0) + smoothing(total)) / size).powf(trust))
             };
             docs * stems_and_pairs(&text).iter().filter_map(probability).product::<f64>()

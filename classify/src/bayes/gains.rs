@@ -1,7 +1,7 @@
 //! What the counts of a feature say about each label, in the default Bayes classifier.
 //!
 //! A feature's *total* is the sum of its counts. Each count is smoothed by an amount that grows with the total, and the
-//! feature is trusted in proportion to total / (total + 2), over the square root of the number of labels that hold it.
+//! feature is trusted in proportion to total / (total + 3), over the square root of the number of labels that hold it.
 //! That keeps a few documents' common words, which are spread by chance, from outvoting their telling ones.
 
 use std::sync::LazyLock;
@@ -13,6 +13,8 @@ use crate::sparse::Sparse;
 const SMOOTHING: f64 = 0.04;
 /// Smoothing is counted in whole multiples of this, so that a sum of it is the same in any order.
 pub(super) const SMOOTHING_UNIT: f64 = 1.0 / (1 << 20) as f64;
+/// More labels than this lower a feature's trust no further. Among thousands, one that a hundred hold still tells much.
+const MOST_HOLDERS: usize = 16;
 /// The gains for totals below this are worked out once.
 const SMALL_TOTAL: usize = 32;
 
@@ -47,7 +49,7 @@ impl Gains {
         let (mut trusts, mut sum, small) = (Vec::with_capacity(by_feature.len()), 0, &*SMALL);
         let rows = by_feature.rows().map(|row| {
             let total = total(row);
-            trusts.push(total as f32 / (total + 2) as f32 / (row.len() as f32).sqrt());
+            trusts.push(total as f32 / (total + 3) as f32 / (row.len().min(MOST_HOLDERS) as f32).sqrt());
             sum += smoothing(total);
             let known = small.get(total as usize);
             row.iter()
