@@ -40,8 +40,8 @@ fn bayes_is_multinomial_over_the_presence_of_stems_and_pairs() {
             let size = features.values().sum::<f64>() + totals.values().map(smoothing).sum::<f64>();
             let probability = |feature: &String| {
                 let total = totals.get(feature)?;
-                let holders = counts.values().filter(|(_, own)| own.contains_key(feature)).count().min(16) as f64;
-                let trust = total / (total + 3.0) / holders.sqrt();
+                let holders = counts.values().filter(|(_, own)| own.contains_key(feature)).count() as f64;
+                let trust = total / (total + 3.0) / (1.0 + (holders - 1.0) * 16.0 / 20.0).sqrt();
                 Some(((features.get(feature).unwrap_or(&0.0) + smoothing(total)) / size).powf(trust))
             };
             docs * stems_and_pairs(&text).iter().filter_map(probability).product::<f64>()

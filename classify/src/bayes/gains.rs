@@ -1,8 +1,7 @@
 //! What the counts of a feature say about each label, in the default Bayes classifier.
 //!
 //! A feature's *total* is the sum of its counts. Each count is smoothed by an amount that grows with the total, and the
-//! feature is trusted in proportion to total / (total + 3), over the square root of the number of labels that hold it.
-//! That keeps a few documents' common words, which are spread by chance, from outvoting their telling ones.
+//! feature is trusted in proportion to total / (total + 3), and the less the more labels hold it.
 
 use std::sync::LazyLock;
 
@@ -13,8 +12,8 @@ use crate::sparse::Sparse;
 const SMOOTHING: f64 = 0.04;
 /// Smoothing is counted in whole multiples of this, so that a sum of it is the same in any order.
 pub(super) const SMOOTHING_UNIT: f64 = 1.0 / (1 << 20) as f64;
-/// More labels than this lower a feature's trust no further. Among thousands, one that a hundred hold still tells much.
-const MOST_HOLDERS: usize = 16;
+/// Among more labels than this, a feature's holders count by their share. One that 100 of 10,000 hold still tells much.
+const MOST_HOLDERS: f32 = 16.0;
 /// The gains for totals below this are worked out once.
 const SMALL_TOTAL: usize = 32;
 
@@ -33,10 +32,18 @@ fn gain(count: u32, total: u64) -> f32 {
     libm::log1p(f64::from(count) / (smoothing(total.max(1)) as f64 * SMOOTHING_UNIT)) as f32
 }
 
+/// By the number of labels that hold a feature, what its trust is multiplied by. This keeps a few documents' common
+/// words, which are spread by chance, from outvoting their telling ones.
+pub(super) fn discounts(labels: usize) -> Vec<f32> {
+    let step = (MOST_HOLDERS / labels as f32).min(1.0);
+    (0..=labels).map(|holders| 1.0 / f32::sqrt(1.0 + step * holders.saturating_sub(1) as f32)).collect()
+}
+
 /// The gains of some features.
 pub(super) struct Gains {
     weights: Weights,
-    trusts: Vec<f32>,
+    /// For each feature, its trust before the discount, and how many labels hold it.
+    trusts: Vec<(f32, u32)>,
     /// The sum of their smoothing, in units.
     pub(super) smoothing: u64,
 }
@@ -49,7 +56,7 @@ impl Gains {
         let (mut trusts, mut sum, small) = (Vec::with_capacity(by_feature.len()), 0, &*SMALL);
         let rows = by_feature.rows().map(|row| {
             let total = total(row);
-            trusts.push(total as f32 / (total + 3) as f32 / (row.len().min(MOST_HOLDERS) as f32).sqrt());
+            trusts.push((total as f32 / (total + 3) as f32, row.len() as u32));
             sum += smoothing(total);
             let known = small.get(total as usize);
             row.iter()
@@ -63,10 +70,11 @@ impl Gains {
         Tally { gains: self.weights.zero_scores(), evidence: 0.0 }
     }
 
-    /// Multiplies the features' values by their trusts, and adds them to `tally`.
-    pub(super) fn add(&self, features: &mut [(Feature, f32)], tally: &mut Tally) {
+    /// Multiplies the features' values by their trusts and [`discounts`], and adds them to `tally`.
+    pub(super) fn add(&self, features: &mut [(Feature, f32)], discounts: &[f32], tally: &mut Tally) {
         for (feature, value) in features.iter_mut() {
-            *value *= self.trusts[*feature as usize];
+            let (trust, holders) = self.trusts[*feature as usize];
+            *value *= trust * discounts[holders as usize];
             tally.evidence += f64::from(*value);
         }
         self.weights.add(features, &mut tally.gains);

@@ -28,6 +28,7 @@ pub(super) struct Multinomial {
     overlay: Overlay,
     /// For each label, its column in the weights. Those of the base come first.
     columns: Vec<usize>,
+    discounts: Vec<f32>,
     log_priors: Vec<f64>,
     /// For each label, the log probability of a feature that it has never held, less a part that all labels share.
     log_floors: Vec<f64>,
@@ -75,6 +76,7 @@ impl Multinomial {
         Ok(Self {
             log_priors: members.labels.counts.iter().map(|&count| libm::log(count as f64)).collect(),
             log_floors: totals.iter().map(log_floor).collect(),
+            discounts: gains::discounts(labels.len()),
             base,
             recipe,
             labels,
@@ -87,14 +89,16 @@ impl Multinomial {
     fn log_likelihoods(&self, features: &mut [(Feature, f32)]) -> impl ExactSizeIterator<Item = f64> + use<'_> {
         let Overlay { rows, gains, .. } = &self.overlay;
         let mut tally = gains.start();
-        let add_base = |run: &mut [_], tally: &mut _| self.base.iter().for_each(|base| base.gains().add(run, tally));
+        let add_base = |run: &mut [_], tally: &mut _| {
+            self.base.iter().for_each(|base| base.gains().add(run, &self.discounts, tally))
+        };
         // The features are added in their own order, wherever their rows lie.
         let mut added = 0;
         for at in (0..features.len()).take_while(|_| !rows.is_empty()) {
             let (feature, boost) = features[at];
             if let Some(&row) = rows.get(&feature) {
                 add_base(&mut features[added..at], &mut tally);
-                gains.add(&mut [(row, boost)], &mut tally);
+                gains.add(&mut [(row, boost)], &self.discounts, &mut tally);
                 added = at + 1;
             }
         }
