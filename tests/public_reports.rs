@@ -79,6 +79,13 @@ fn a_phrase_prefix_is_never_cut_short() {
 }
 
 #[test]
+fn n_grams_complete_a_phrase_prefix_once() {
+    let snapshot = segments(Field::text("text").with_analyzer(Analyzer::ngrams(2, 3)), &[&["red apple"]]);
+    let explanation = snapshot.explain(&Query::phrase_prefix("text", "red ap"), 0).unwrap().unwrap();
+    assert!(explanation.to_string().contains(" 1 = freq\n"), "{explanation}");
+}
+
+#[test]
 fn accents_and_special_letters_are_folded() {
     let snapshot = texts(&["İzmir kapı", "sœur", "Cafe\u{301}", "我的打印机坏了", "प्रिंटर खराब"]);
     for (word, expected) in

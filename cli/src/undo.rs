@@ -13,8 +13,10 @@ use crate::open;
 use crate::output::Progress;
 
 const MANIFEST: &str = "trommel.manifest";
-/// The files of an empty index.
-const EMPTY_INDEX: [&str; 2] = ["trommel.lock", MANIFEST];
+/// Marks an index whose first run has not committed.
+const UNFINISHED: &str = "trommel.unfinished";
+/// The files of an index at the start of its first run.
+const NEW_INDEX: [&str; 3] = [UNFINISHED, "trommel.lock", MANIFEST];
 
 /// Runs `add` on the writer and the index so far, and commits. A new index starts with `first_schema`; `schema` joins
 /// an index only with the commit.
@@ -32,9 +34,11 @@ pub fn add_or_undo<T>(
     let index = open::options().schema(schema).open_in(folder.clone())?;
     let writer = index.writer_with(options)?;
     let before = index.refresh()?;
+    let mark = path.join(UNFINISHED);
     // Another run may have filled the index before this one had the lock.
     if !had_index && before.max_doc() == 0 {
-        *folder.made() = Made { names: EMPTY_INDEX.map(String::from).to_vec(), folder: !had_folder };
+        *folder.made() = Made { names: NEW_INDEX.map(String::from).to_vec(), folder: !had_folder };
+        fs::write(&mark, []).with_context(|| format!("cannot create {}", mark.display()))?;
     }
     let interrupted = folder.clone();
     // The lock is kept, so that no thread makes a file or commits while the process ends.
@@ -50,6 +54,8 @@ pub fn add_or_undo<T>(
         drop(folder.undo());
     }
     let added = outcome?;
+    // Most runs have no mark to remove.
+    let _ = fs::remove_file(mark);
     let _progress = Progress::spinner("Merging");
     open::commit_and_close(writer)?;
     Ok((index, added))
@@ -58,7 +64,7 @@ pub fn add_or_undo<T>(
 /// A first run that is killed leaves an index with nothing in it but how it keeps ids, which cannot change. It gives way
 /// to a run that keeps them otherwise.
 fn discard_unfinished(path: &Path, first_schema: &Schema) -> Result<()> {
-    let Some(index) = open::index_if_any(path)? else { return Ok(()) };
+    let Some(index) = open::index_if_any(path)?.filter(|_| path.join(UNFINISHED).exists()) else { return Ok(()) };
     let is_in_the_way = |snapshot: Snapshot| {
         let schema = snapshot.schema();
         let is_bare = Schema::from_iter(schema.fields().take(1).cloned()) == *schema;

@@ -155,6 +155,19 @@ capped_test! {
 }
 
 capped_test! {
+    fn a_count_of_many_ranges_takes_no_bitmap_for_each() {
+        let index = Index::in_memory().unwrap();
+        let writer = index.writer().unwrap();
+        for number in 0..200_000 {
+            writer.add_document(&(number % 500 == 0).then_some(("rank", 7)).into_iter().collect()).unwrap();
+        }
+        writer.commit().unwrap();
+        let ranges = Query::any_of((0..60_000).map(|least| Query::range("rank", -least..=7)));
+        assert_eq!(index.snapshot().count(&ranges).unwrap(), 400);
+    }
+}
+
+capped_test! {
     fn any_k_works() {
         let snapshot = numbered(300);
         assert_eq!(snapshot.search("common", usize::MAX).unwrap().len(), 300);

@@ -6,6 +6,7 @@ use trommel::Document;
 
 use super::fields::Fields;
 use super::json_tables::{TABLE_ADVICE, check_is_no_table, looks_like_wrapper};
+use super::options::ReadOptions;
 use super::records::{Record, Records};
 use super::window::Window;
 
@@ -29,13 +30,15 @@ pub struct Json {
     records: Option<String>,
     /// Whether the array that is being read is in such an object.
     is_wrapped: bool,
-    has_started: bool,
+    /// Whether the next object is the first, and may turn out to be a whole table.
+    may_be_table: bool,
     /// Whether the file was one object, which seems to have the documents inside it.
     is_one_wrapper: bool,
 }
 
 impl Json {
-    pub fn new(window: Window, records: Option<String>) -> Self {
+    pub fn new(window: Window, options: &ReadOptions) -> Self {
+        let records = options.records.clone();
         let start = window.unread().trim_ascii_start();
         let first_line = start.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         let by_line = first_line.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(first_line).is_ok();
@@ -47,7 +50,7 @@ impl Json {
             line: 1,
             records,
             is_wrapped: false,
-            has_started: false,
+            may_be_table: !options.one_document,
             is_one_wrapper: false,
         }
     }
@@ -168,8 +171,8 @@ impl Json {
 impl Records for Json {
     fn next(&mut self, fields: &mut Fields) -> Result<Option<Record<'_>>> {
         let document = if self.by_line { self.next_line()? } else { self.next_object()? };
-        if let Some(first) = document.as_ref().filter(|_| !self.has_started) {
-            self.has_started = true;
+        if let Some(first) = document.as_ref().filter(|_| self.may_be_table) {
+            self.may_be_table = false;
             self.check_if_alone(first)?;
         }
         document.map(|document| fields.tidy(document).map(Record::from)).transpose()

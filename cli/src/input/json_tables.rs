@@ -10,9 +10,14 @@ pub const TABLE_ADVICE: &str =
 
 /// Refuses an object that is all of its file, if it is laid out as a table.
 pub fn check_is_no_table(document: &Document) -> Result<()> {
-    let cause = "the file is one object that holds a whole table";
-    ensure!(document.get("schema.pandas_version").is_none(), "{cause}; pass --records data");
-    ensure!(!is_table(document), "{cause}; {TABLE_ADVICE}, or put [ ] around it if it is one document");
+    ensure!(
+        document.get("schema.pandas_version").is_none(),
+        "the file is one object that holds a whole table; pass --records data"
+    );
+    ensure!(
+        !is_table(document),
+        "the file is one object, which seems to hold a whole table; {TABLE_ADVICE}, or pass --one-document if it is one"
+    );
     Ok(())
 }
 

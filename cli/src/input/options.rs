@@ -28,6 +28,9 @@ pub struct ReadOptions {
     /// The key of the array that holds the documents, in JSON such as {"data": [...]}
     #[arg(long, value_name = "KEY")]
     pub records: Option<String>,
+    /// Reads a JSON file of one object as one document, even if it is laid out like a table
+    #[arg(long, conflicts_with = "records")]
+    pub one_document: bool,
     /// What separates cells: one character, or "tab" [default: told from the first lines]
     #[arg(long, value_name = "CHAR", value_parser = separator_named, alias = "delimiter")]
     pub separator: Option<u8>,

@@ -94,7 +94,7 @@ impl<'o> Reader<'o> {
         };
         let records = |window| -> Box<dyn Records + 'o> {
             match format {
-                Format::Json => Box::new(Json::new(window, options.records.clone())),
+                Format::Json => Box::new(Json::new(window, options)),
                 Format::Csv => Box::new(Table::new(window, b',', options)),
                 Format::Tsv => Box::new(Table::new(window, b'\t', options)),
                 Format::Fasttext => Box::new(Lines::new(window, true)),

@@ -64,6 +64,14 @@ fn a_killed_first_run_binds_the_next_to_no_declaration() {
 }
 
 #[test]
+fn an_index_that_was_made_empty_keeps_its_declarations() {
+    let scratch = Scratch::with("t.csv", TICKETS);
+    let schema = trommel::Schema::from_iter([trommel::Field::keyword("id").stored_only()]);
+    trommel::IndexOptions::new().schema(schema).open_or_create(scratch.path("idx")).unwrap();
+    assert_eq!(scratch.json("index idx t.csv t.csv")["total"], 18);
+}
+
+#[test]
 fn a_failed_first_run_leaves_no_index() {
     let scratch = Scratch::with("notes/a.txt", "words");
     let before = scratch.list("notes");

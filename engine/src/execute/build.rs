@@ -16,9 +16,10 @@ use crate::snapshot::{SegmentView, Snapshot, saturate};
 type Built<'s> = Result<Option<Boxed<'s>>>;
 
 pub(super) struct Builder<'s> {
+    plan: &'s Plan<'s>,
     pub segment: &'s SegmentView,
     /// The segment's place in the snapshot.
-    place: usize,
+    pub place: usize,
     pub scope: Scope,
 }
 
@@ -31,37 +32,46 @@ struct Clauses<'s> {
     minimum_match: u32,
 }
 
+/// How many times a search builds its matchers in each segment.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Passes {
+    One,
+    Several,
+}
+
 impl Snapshot {
     /// Runs the visible matches of `plan`, in each segment that may have one.
-    pub(super) fn in_each_segment<'s>(
-        &'s self,
-        plan: &'s Plan<'s>,
-        mut run: impl FnMut(&Builder<'s>, Boxed<'s>) -> Result<()>,
+    pub(super) fn in_each_segment(
+        &self,
+        mut plan: Plan,
+        passes: Passes,
+        mut run: impl FnMut(&Builder, Boxed) -> Result<()>,
     ) -> Result<()> {
-        for builder in (0..self.segments().len()).map(|place| Builder::new(self, place)) {
-            if let Some(matcher) = builder.visible(plan)? {
-                run(&builder, matcher)?;
-            }
+        for place in 0..self.segments().len() {
+            let builder = Builder::new(self, &plan, place, passes);
+            builder.visible()?.map_or(Ok(()), |matcher| run(&builder, matcher))?;
+            plan.leave_segment();
         }
         Ok(())
     }
 }
 
 impl<'s> Builder<'s> {
-    pub fn new(snapshot: &'s Snapshot, place: usize) -> Self {
-        let segment = &snapshot.segments()[place];
-        Self { segment, place, scope: Scope { doc_count: segment.max_doc(), deadline: snapshot.deadline() } }
+    pub fn new(snapshot: &'s Snapshot, plan: &'s Plan<'s>, place: usize, passes: Passes) -> Self {
+        let (segment, keeps_scans) = (&snapshot.segments()[place], passes == Passes::Several);
+        let scope = Scope { doc_count: segment.max_doc(), deadline: snapshot.deadline(), keeps_scans };
+        Self { plan, segment, place, scope }
     }
 
     /// The visible matches.
-    pub fn visible(&self, plan: &'s Plan<'s>) -> Built<'s> {
+    pub fn visible(&self) -> Built<'s> {
         self.scope.deadline.check()?;
-        let Some(docs) = self.segment.visible() else { return self.build(plan) };
+        let Some(docs) = self.segment.visible() else { return self.build(self.plan) };
         if self.segment.doc_count() == 0 {
             return Ok(None);
         }
         let filters: Vec<Boxed> = vec![Box::new(Set::borrowed(docs, self.segment.doc_count()))];
-        match plan {
+        match self.plan {
             Plan::Boolean { clauses, minimum_match } => self.boolean(clauses, *minimum_match, filters),
             plan => self
                 .build(plan)?
@@ -77,7 +87,7 @@ impl<'s> Builder<'s> {
         match plan {
             Plan::All => Ok(Some(boxed(Everything::new(self.scope)))),
             Plan::Nothing => Ok(None),
-            Plan::Selection(selection) => selection.matcher(self.place, self.field(selection.field), self.scope),
+            Plan::Selection(selection) => selection.matcher(self.field(selection.field), self.scope),
             Plan::Constant(plan, score) => constant(self.build(plan)?, *score),
             Plan::Term(word, Some(weight)) if weight.is_keyword => {
                 constant(self.term(word, None)?, saturate(weight.value(), weight.field.inverse_norm(1)))
@@ -126,7 +136,7 @@ impl<'s> Builder<'s> {
         let Some(prefix) = &plan.prefix else { return Ok(Some(boxed(Phrase::new(field, words, plan.slop, scorer)?))) };
         let find =
             || completed_phrases(Phrase::new(field, words, 0, None)?, (prefix.place, prefix.text), field, self.scope);
-        Ok(Some(boxed(Listed::new(prefix.occurrences.get_or_find(self.place, find)?, scorer))))
+        Ok(Some(boxed(Listed::new(prefix.occurrences.get_or_find(find)?, scorer))))
     }
 
     fn boolean(&self, plans: &'s [(Occur, Plan<'s>)], minimum_match: u32, filters: Vec<Boxed<'s>>) -> Built<'s> {

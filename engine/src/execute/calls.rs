@@ -2,8 +2,8 @@
 
 use trommel_segment_format::DocSet;
 
-use super::build::Builder;
-use super::matchers::{ScoredDoc, collect_set};
+use super::build::Passes;
+use super::matchers::ScoredDoc;
 use super::ranked::Page;
 use crate::Result;
 use crate::query::{Logical, MoreLikeThis, Query};
@@ -38,7 +38,7 @@ impl Snapshot {
     /// The exact number of matches.
     pub fn count(&self, query: &Query) -> Result<u64> {
         let mut count = 0;
-        self.in_each_segment(&self.plan(&self.resolve(query)?, None)?, |builder, mut matcher| {
+        self.in_each_segment(self.plan(&self.resolve(query)?, None)?, Passes::One, |builder, mut matcher| {
             count += u64::from(matcher.count(builder.scope)?);
             Ok(())
         })?;
@@ -57,13 +57,11 @@ impl Snapshot {
 
     /// The matches in each segment.
     pub(crate) fn matching(&self, query: &Query) -> Result<Vec<DocSet>> {
-        let query = self.resolve(query)?;
-        let plan = self.plan(&query, None)?;
-        let in_segment = |builder: Builder| match builder.visible(&plan)? {
-            Some(mut matcher) => collect_set(&mut *matcher, builder.scope),
-            None => Ok(DocSet::empty(builder.scope.doc_count)),
-        };
-        (0..self.segments().len()).map(|place| Builder::new(self, place)).map(in_segment).collect()
+        let mut sets: Vec<_> = self.segments().iter().map(|segment| DocSet::empty(segment.max_doc())).collect();
+        self.in_each_segment(self.plan(&self.resolve(query)?, None)?, Passes::One, |builder, mut matcher| {
+            matcher.add_to(&mut sets[builder.place], builder.scope)
+        })?;
+        Ok(sets)
     }
 
     /// The terms that a more-like-this query searches for, each with its boost.

@@ -2,7 +2,7 @@
 
 use trommel_segment_format::{BLOCK, Block, Lanes, each_lane, lanes_end};
 
-use super::build::Builder;
+use super::build::{Builder, Passes};
 use super::matchers::{Matcher, NO_FLOOR, each_batch};
 use crate::Result;
 use crate::query::Query;
@@ -26,7 +26,7 @@ impl Snapshot {
     pub fn collect(&self, query: &Query, collector: &mut dyn Collector) -> Result<()> {
         let (query, is_scored) = (self.resolve(query)?, collector.needs_scores());
         let (mut feed, mut scores) = (Feed::new(collector), [0.0; BLOCK]);
-        self.in_each_segment(&self.plan(&query, is_scored.then_some(1.0))?, |builder, mut matcher| {
+        self.in_each_segment(self.plan(&query, is_scored.then_some(1.0))?, Passes::One, |builder, mut matcher| {
             feed.run(builder, &mut *matcher, |matcher, docs, lanes, found_scores| {
                 if is_scored {
                     matcher.score(docs, lanes, NO_FLOOR, &mut scores)?;

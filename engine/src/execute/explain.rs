@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use trommel_segment_format::BLOCK;
 
-use super::build::Builder;
+use super::build::{Builder, Passes};
 use super::matchers::NO_FLOOR;
 use super::plan::{PhrasePlan, Plan, Weight, Word};
 use super::selection::Criterion;
@@ -54,19 +54,26 @@ impl Snapshot {
         docs: impl IntoIterator<Item = DocId>,
     ) -> Result<Vec<Option<Explanation>>> {
         let query = self.resolve(query)?;
-        let plan = self.plan(&query, Some(1.0))?;
-        let explain = |doc| {
-            self.check_deadline()?;
-            let Some((place, doc)) = self.locate(doc) else { return Ok(None) };
-            Explainer { snapshot: self, builder: Builder::new(self, place), doc }.explain(&plan)
-        };
-        docs.into_iter().map(explain).collect()
+        let mut plan = self.plan(&query, Some(1.0))?;
+        let located: Vec<_> = docs.into_iter().map(|doc| self.locate(doc)).collect();
+        let mut explanations = vec![None; located.len()];
+        for place in 0..self.segments().len() {
+            let builder = Builder::new(self, &plan, place, Passes::Several);
+            for (explanation, &located) in explanations.iter_mut().zip(&located) {
+                if let Some((_, doc)) = located.filter(|&(own, _)| own == place) {
+                    self.check_deadline()?;
+                    *explanation = Explainer { snapshot: self, builder: &builder, doc }.explain(&plan)?;
+                }
+            }
+            plan.leave_segment();
+        }
+        Ok(explanations)
     }
 }
 
 struct Explainer<'s> {
     snapshot: &'s Snapshot,
-    builder: Builder<'s>,
+    builder: &'s Builder<'s>,
     doc: u32,
 }
 

@@ -4,12 +4,12 @@
 //! `ranked` and `collect` drive them.
 
 mod build;
-mod by_segment;
 mod calls;
 mod collect;
 mod expand;
 mod explain;
 mod matchers;
+mod memo;
 mod plan;
 mod ranked;
 mod selection;

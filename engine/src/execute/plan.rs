@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use trommel_segment_format::TermInfo;
 
-use super::by_segment::BySegment;
 use super::expand::most_telling;
+use super::memo::Memo;
 use super::selection::{Criterion, Selection};
 use crate::Result;
 use crate::model::{FieldId, Kind};
@@ -53,8 +53,8 @@ pub(super) struct PhrasePlan<'q> {
 pub(super) struct Prefix<'q> {
     pub place: u32,
     pub text: &'q str,
-    /// The document of each occurrence of the whole phrase.
-    pub occurrences: BySegment<Vec<u32>>,
+    /// The document of each occurrence of the whole phrase in the current segment.
+    pub occurrences: Memo<Vec<u32>>,
 }
 
 /// What the score of a term or phrase approaches as its frequency rises.
@@ -81,9 +81,7 @@ impl Snapshot {
     }
 
     pub(super) fn plan<'q>(&'q self, query: &'q Logical, boost: Boost) -> Result<Plan<'q>> {
-        let select = |field, criterion| {
-            Plan::Selection(Selection::new(field, criterion, self.segments().len())).with_score(boost)
-        };
+        let select = |field, criterion| Plan::Selection(Selection::new(field, criterion)).with_score(boost);
         let times = |factor: f32| boost.map(|boost| boost * factor.abs());
         Ok(match query {
             Logical::All => Plan::All.with_score(boost),
@@ -103,7 +101,7 @@ impl Snapshot {
                 let prefix = prefix.first().map(|(place, prefix)| Prefix {
                     place: *place,
                     text: prefix,
-                    occurrences: BySegment::new(self.segments().len()),
+                    occurrences: Memo::new(),
                 });
                 Plan::Phrase(PhrasePlan { words, prefix, slop: *slop, weight })
             }
@@ -207,6 +205,18 @@ fn repeats(clauses: &[(Occur, Logical)], minimum_match: u32) -> Vec<u32> {
 }
 
 impl Plan<'_> {
+    /// Forgets what was found in one segment. It has to come before the plan is used in another.
+    pub fn leave_segment(&mut self) {
+        match self {
+            Self::Nothing | Self::All | Self::Term(..) => {}
+            Self::Selection(selection) => selection.leave_segment(),
+            Self::Phrase(phrase) => phrase.prefix.iter_mut().for_each(|prefix| prefix.occurrences = Memo::new()),
+            Self::Boolean { clauses, .. } => clauses.iter_mut().for_each(|(_, plan)| plan.leave_segment()),
+            Self::DisMax { plans, .. } => plans.iter_mut().for_each(Self::leave_segment),
+            Self::Constant(plan, _) => plan.leave_segment(),
+        }
+    }
+
     fn with_score(self, score: Boost) -> Self {
         match score {
             Some(score) => Self::Constant(Box::new(self), score),

@@ -2,10 +2,9 @@
 
 use trommel_segment_format::{BLOCK, Block, Lanes};
 
-use super::build::Builder;
+use super::build::{Builder, Passes};
 use super::collect::{Collector, Feed};
 use super::matchers::{Matcher, ScoredDoc, Set, TopK, collect_set, each_batch};
-use super::plan::Plan;
 use crate::Result;
 use crate::query::Query;
 use crate::snapshot::Snapshot;
@@ -24,7 +23,7 @@ impl Snapshot {
     pub(crate) fn rank(&self, query: &Query, page: Page) -> Result<Vec<ScoredDoc>> {
         let query = self.resolve(query)?;
         let Some(mut top) = self.top_k(page) else { return Ok(Vec::new()) };
-        self.in_each_segment(&self.plan(&query, Some(1.0))?, |builder, mut matcher| {
+        self.in_each_segment(self.plan(&query, Some(1.0))?, Passes::One, |builder, mut matcher| {
             top.enter(builder.segment.base());
             matcher.rank(&mut top, builder.scope)
         })?;
@@ -35,11 +34,11 @@ impl Snapshot {
         let Some(mut top) = self.top_k(page) else { return Ok((Vec::new(), self.count(query)?)) };
         let query = self.resolve(query)?;
         let (plan, mut count, mut scores) = (self.plan(&query, Some(1.0))?, 0, [0.0; BLOCK]);
-        self.in_each_segment(&plan, |builder, mut matcher| {
+        self.in_each_segment(plan, Passes::Several, |builder, mut matcher| {
             top.enter(builder.segment.base());
             if matcher.is_bulk() {
                 count += u64::from(matcher.count(builder.scope)?);
-                return rank_afresh(builder, &plan, &mut top);
+                return rank_afresh(builder, &mut top);
             }
             each_batch(&mut *matcher, builder.scope, |matcher, docs, lanes| {
                 count += u64::from(lanes.count_ones());
@@ -59,12 +58,12 @@ impl Snapshot {
         let Some(mut top) = self.top_k(page) else { return self.collect(query, collector).map(|()| Vec::new()) };
         let query = self.resolve(query)?;
         let (plan, mut feed, mut scores) = (self.plan(&query, Some(1.0))?, Feed::new(collector), [0.0; BLOCK]);
-        self.in_each_segment(&plan, |builder, mut matcher| {
+        self.in_each_segment(plan, Passes::Several, |builder, mut matcher| {
             top.enter(builder.segment.base());
             if matcher.is_bulk() && matcher.cost() * BITMAP_SHARE >= builder.scope.doc_count.into() {
                 let mut matches = Set::new(collect_set(&mut *matcher, builder.scope)?);
                 feed.run(builder, &mut matches, |_, _, _, _| Ok(()))?;
-                return rank_afresh(builder, &plan, &mut top);
+                return rank_afresh(builder, &mut top);
             }
             feed.run(builder, &mut *matcher, |matcher, docs, lanes, _| {
                 offer(matcher, docs, lanes, &mut top, &mut scores)
@@ -79,8 +78,8 @@ impl Snapshot {
 }
 
 /// Where the rest of the work needed no pass with scores, a new matcher is free to skip most of the matches.
-fn rank_afresh<'s>(builder: &Builder<'s>, plan: &'s Plan<'s>, top: &mut TopK) -> Result<()> {
-    builder.visible(plan)?.map_or(Ok(()), |mut matcher| matcher.rank(top, builder.scope))
+fn rank_afresh(builder: &Builder, top: &mut TopK) -> Result<()> {
+    builder.visible()?.map_or(Ok(()), |mut matcher| matcher.rank(top, builder.scope))
 }
 
 #[inline]

@@ -5,8 +5,8 @@ use std::ops::{Bound, RangeInclusive};
 
 use trommel_segment_format::{Content, DocSet, FieldReader, TermInfo};
 
-use super::by_segment::BySegment;
 use super::matchers::{Boxed, Listed, Range, Scope, Set, Term};
+use super::memo::Memo;
 use crate::Result;
 use crate::model::FieldId;
 use crate::query::TermSelector;
@@ -27,7 +27,7 @@ pub(super) enum Criterion<'q> {
 pub(super) struct Selection<'q> {
     pub field: FieldId,
     pub criterion: Criterion<'q>,
-    in_segments: BySegment<Selected>,
+    selected: Memo<Selected>,
 }
 
 /// What a selection comes to in one segment.
@@ -42,13 +42,17 @@ enum Selected {
 }
 
 impl<'q> Selection<'q> {
-    pub fn new(field: FieldId, criterion: Criterion<'q>, segments: usize) -> Self {
-        Self { field, criterion, in_segments: BySegment::new(segments) }
+    pub fn new(field: FieldId, criterion: Criterion<'q>) -> Self {
+        Self { field, criterion, selected: Memo::new() }
     }
 
-    /// The documents of the segment at `place`, whose `field` this is. They score 0.
-    pub fn matcher<'s>(&'s self, place: usize, field: FieldReader<'s>, scope: Scope) -> Result<Option<Boxed<'s>>> {
-        Ok(Some(match self.in_segments.get_or_find(place, || self.select(field, scope))? {
+    pub fn leave_segment(&mut self) {
+        self.selected = Memo::new();
+    }
+
+    /// The documents of the current segment, whose `field` this is. They score 0.
+    pub fn matcher<'s>(&'s self, field: FieldReader<'s>, scope: Scope) -> Result<Option<Boxed<'s>>> {
+        Ok(Some(match self.selected.get_or_find(|| self.select(field, scope))? {
             Selected::Nothing => return Ok(None),
             Selected::Term(term) => Box::new(Term::new(field.postings(term)?, None)),
             Selected::Few(docs) => Box::new(Listed::new(docs, None)),

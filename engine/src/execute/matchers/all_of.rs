@@ -1,4 +1,4 @@
-//! Required clauses, with any excluded and optional ones. The cheapest leads, and each batch is probed by the others.
+//! Required clauses, with any excluded and optional ones. One leads, and each batch is probed by the others.
 
 use trommel_segment_format::{Block, DocSet, Lanes};
 

@@ -18,6 +18,8 @@ pub const NO_FLOOR: f64 = f64::NEG_INFINITY;
 pub struct Scope {
     pub doc_count: u32,
     pub deadline: Deadline,
+    /// Whether a scan of a column is worth its memory, because another matcher will need it too.
+    pub keeps_scans: bool,
 }
 
 /// The matches of a query in one segment.

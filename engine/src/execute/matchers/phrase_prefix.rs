@@ -45,16 +45,18 @@ pub fn completed_phrases<'s>(
         }
         is_on_term = terms.advance()?;
     }
-    // This sort merges the terms' runs.
+    // This sort merges the terms' runs. Several n-grams can complete one occurrence.
     completer.found.sort();
-    Ok(completer.found)
+    completer.found.dedup();
+    Ok(completer.found.into_iter().map(|found| (found >> 32) as u32).collect())
 }
 
 struct Completer<'s> {
     start: Phrase<'s>,
     place: u32,
     positions: PositionLists<'s>,
-    found: Vec<u32>,
+    /// Each is a document above a position.
+    found: Vec<u64>,
 }
 
 impl<'s> Completer<'s> {
@@ -70,7 +72,7 @@ impl<'s> Completer<'s> {
             for start in self.start.starts() {
                 let lane = start.lane as usize % BLOCK;
                 if positions(lane).contains(simd, start.position.wrapping_add(self.place)) {
-                    self.found.push(docs[lane]);
+                    self.found.push(u64::from(docs[lane]) << 32 | u64::from(start.position));
                 }
             }
         });

@@ -76,14 +76,18 @@ impl<'s> Range<'s> {
         }
     }
 
+    fn scan_into(&self, docs: &mut DocSet) {
+        if self.ranges.len() > MOST_SCANS {
+            self.look_up_each(docs);
+        } else {
+            self.ranges.iter().for_each(|range| self.column.select(range, docs));
+        }
+    }
+
     fn scan(&self) -> Result<&'s DocSet> {
         let docs = self.scanned.get_or_init(|| {
             let mut docs = DocSet::empty(self.scope.doc_count);
-            if self.ranges.len() > MOST_SCANS {
-                self.look_up_each(&mut docs);
-            } else {
-                self.ranges.iter().for_each(|range| self.column.select(range, &mut docs));
-            }
+            self.scan_into(&mut docs);
             docs
         });
         self.scope.deadline.check().map(|()| docs)
@@ -132,8 +136,12 @@ impl Matcher for Range<'_> {
         Ok(self.scan()?.count())
     }
 
-    fn add_to(&mut self, set: &mut DocSet, _: Scope) -> Result<()> {
-        set.add(self.scan()?.bits());
-        Ok(())
+    fn add_to(&mut self, set: &mut DocSet, scope: Scope) -> Result<()> {
+        if scope.keeps_scans {
+            set.add(self.scan()?.bits());
+        } else {
+            self.scan_into(set);
+        }
+        scope.deadline.check()
     }
 }
