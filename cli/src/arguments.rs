@@ -62,11 +62,12 @@ pub struct Boosted {
 }
 
 impl FromStr for Boosted {
-    type Err = String;
+    type Err = std::convert::Infallible;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, boost) = text.rsplit_once('^').unwrap_or((text, "1"));
-        let boost = boost.trim().parse().map_err(|_| "a boost is a number, as in title^2")?;
+    /// What follows a `^` is part of the name unless it is a number.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let boosted = text.rsplit_once('^').and_then(|(name, boost)| Some((name, boost.trim().parse().ok()?)));
+        let (name, boost) = boosted.unwrap_or((text, 1.0));
         Ok(Self { name: name.trim().to_owned(), boost })
     }
 }

@@ -39,7 +39,7 @@ pub fn in_batches<I: Sync, T: Send, E: Send>(
 }
 
 /// Calls `work` for each job in `0..jobs`, with a state that `new_state` makes for each thread, and gives the results
-/// to `consume` in job order on the calling thread.
+/// to `consume` in job order on the calling thread. That thread does the work too if no other does.
 pub fn map_in_order<S, T: Send, E: Send>(
     threads: usize,
     jobs: usize,
@@ -47,19 +47,16 @@ pub fn map_in_order<S, T: Send, E: Send>(
     work: impl Fn(&mut S, usize) -> Result<T, E> + Sync,
     mut consume: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
-    let threads = threads.min(jobs);
-    if threads <= 1 {
-        let mut state = new_state();
-        return (0..jobs).try_for_each(|job| consume(work(&mut state, job)?));
-    }
+    let threads = Some(threads.min(jobs)).filter(|&threads| threads > 1).unwrap_or(0);
     let next_job = AtomicUsize::new(0);
     let turn = std::sync::Mutex::new(());
     std::thread::scope(|scope| {
         // A thread queues the receiver of its result as it takes a job, so the queue is in job order.
         let (queue, results): (SyncSender<Receiver<Result<T, E>>>, _) = sync_channel(threads * AHEAD);
-        for _ in 0..threads {
+        let spawn = |_| {
             let (queue, next_job, turn, new_state, work) = (queue.clone(), &next_job, &turn, &new_state, &work);
-            scope.spawn(move || {
+            // If the system has no thread to give, the others do the work.
+            let spawned = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let mut state = new_state();
                 loop {
                     let (sender, receiver) = sync_channel(1);
@@ -73,8 +70,18 @@ pub fn map_in_order<S, T: Send, E: Send>(
                     let _ = sender.send(work(&mut state, job));
                 }
             });
-        }
+            spawned.ok()
+        };
+        let workers: Vec<_> = (0..threads).filter_map(spawn).collect();
         drop(queue);
-        results.into_iter().flatten().try_for_each(|result| consume(result?))
-    })
+        let outcome = results.into_iter().flatten().try_for_each(|result| consume(result?));
+        // The caller gets a worker's own panic, as it would with no threads.
+        workers.into_iter().for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        outcome
+    })?;
+    if next_job.into_inner() == 0 {
+        let mut state = new_state();
+        (0..jobs).try_for_each(|job| consume(work(&mut state, job)?))?;
+    }
+    Ok(())
 }

@@ -30,15 +30,21 @@ impl Corpus {
         let (mut doc_freqs, mut is_pair) = (Vec::<u32>::new(), Vec::new());
         members.for_each(|document, doc_labels| {
             bag.read(recipe, &mut vocabulary, Input::Document(&document));
-            let Some(first) = bag.entries().next() else { return };
-            // No frequency is as much as eight times the highest boost, and a block's scale is set later.
-            let (frequencies, scale) = (tf_idf::frequencies(&bag), 0.125 / first.boost);
+            let frequencies = tf_idf::frequencies(&bag);
+            if frequencies.is_empty() {
+                return;
+            }
             doc_freqs.resize(vocabulary.len(), 0);
             is_pair.resize(vocabulary.len(), false);
             frequencies.iter().for_each(|&(feature, _)| doc_freqs[feature as usize] += 1);
             bag.blocks()[Bag::PAIRS].iter().for_each(|entry| is_pair[entry.feature as usize] = true);
             block_sizes.extend(bag.blocks().iter().map(|block| block.len() as u32));
-            frequency_codes.extend(frequencies.iter().map(|&(_, frequency)| vectors::encode(frequency * scale)));
+            let mut left = frequencies.iter();
+            for block in bag.blocks().iter().filter(|block| !block.is_empty()) {
+                // No frequency is as much as eight times the first, highest boost, and a block's scale is set later.
+                let (own, scale) = (left.by_ref().take(block.len()), 0.125 / block[0].boost);
+                frequency_codes.extend(own.map(|&(_, frequency)| vectors::encode(frequency * scale)));
+            }
             rows.push_row(frequencies.iter().map(|&(feature, _)| feature));
             labels.push_row(doc_labels.iter().map(|&label| (label, ())));
         })?;

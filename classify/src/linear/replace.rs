@@ -6,7 +6,8 @@ use std::path::Path;
 
 use trommel_segment_format::{FolderStorage, Storage};
 
-/// Afterwards `path` holds `bytes`, even if the power is cut. A link is followed, and a file keeps its permissions.
+/// Afterwards `path` holds `bytes`, even if the power is cut. A link to a file is followed, and a file keeps its
+/// permissions.
 pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace_file_with(path, bytes, |folder| FolderStorage::new(folder)?.sync_folder())
 }

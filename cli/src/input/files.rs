@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::fields::Fields;
 use super::layout;
 use super::options::Format;
-use super::text::LABEL_PREFIX;
+use super::text::is_label;
 use super::window::Window;
 use crate::open;
 use crate::output::is_standard_stream;
@@ -83,21 +83,25 @@ impl File {
         self.in_folder.as_ref().filter(|steps| steps.len() > 2).map(|steps| steps[1].clone())
     }
 
-    /// The format that the name gives, or else the first bytes.
-    pub fn format(&self, window: &Window, fields: &Fields, plain_lines: bool) -> Result<Format> {
+    /// The format that the name gives, or else the first bytes. `is_table` is whether a flag says that it is one.
+    pub fn format(&self, window: &Window, fields: &Fields, plain_lines: bool, is_table: bool) -> Result<Format> {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let name = [".gz", ".zst", ".zstd"].iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(&name);
         let start = window.unread().trim_ascii_start();
         Ok(match name.rsplit_once('.').map(|(_, extension)| extension) {
             Some("json" | "jsonl" | "ndjson") => Format::Json,
-            Some("csv" | "tsv") if start.starts_with(LABEL_PREFIX.as_bytes()) && looks_like_fasttext(start) => {
+            Some("csv" | "tsv") if !is_table && first_line(start).next().is_some_and(is_plain_label) => {
                 Format::Fasttext
             }
             Some("csv") => Format::Csv,
             Some("tsv" | "tab") => Format::Tsv,
             _ if self.is_in_folder() => Format::Text,
             _ if start.is_empty() || looks_like_json(start) => Format::Json,
-            _ if looks_like_fasttext(start) => Format::Fasttext,
+            _ if is_table => Format::Csv,
+            _ if first_line(start).any(is_plain_label) => Format::Fasttext,
+            _ if first_line(start).next().is_some_and(is_label) => {
+                bail!("it may be fastText's lines or a table with no header; pass --format fasttext, or --columns")
+            }
             _ => {
                 let rows = layout::sample(window, layout::find_separator(window, b',', true, None), true);
                 match rows.first() {
@@ -121,10 +125,12 @@ fn looks_like_json(start: &[u8]) -> bool {
     after(start, b"{", b"\"}") || after(start, b"[", b"{]")
 }
 
-fn looks_like_fasttext(start: &[u8]) -> bool {
-    let first_line = start.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-    // In `__label__a,some text` the label is a table's cell.
-    let is_label =
-        |word: &[u8]| word.starts_with(LABEL_PREFIX.as_bytes()) && !word.iter().any(|byte| b",;".contains(byte));
-    first_line.split(u8::is_ascii_whitespace).any(is_label)
+/// The words of the first line.
+fn first_line(start: &[u8]) -> impl Iterator<Item = &[u8]> {
+    start.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default().split(u8::is_ascii_whitespace)
+}
+
+/// In `__label__a,some text` the label may be a table's cell.
+fn is_plain_label(word: &[u8]) -> bool {
+    is_label(word) && !word.iter().any(|byte| b",;|".contains(byte))
 }

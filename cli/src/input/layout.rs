@@ -1,6 +1,7 @@
 //! Tells from a table's first rows what separates its cells, and whether it has a header.
 
 use super::cells::Cells;
+use super::text::is_label;
 use super::window::Window;
 
 const SAMPLE_ROWS: usize = 30;
@@ -35,15 +36,18 @@ pub fn find_separator(window: &Window, usual: u8, quoting: bool, columns: Option
     [b'|', b',', b';', b'\t', usual].into_iter().max_by_key(|&separator| merit(separator)).unwrap_or(usual)
 }
 
-/// A cell of the first row that looks like a value and not like a heading: a number, a sentence, or what its
-/// column also holds.
+/// A cell of the first row that looks like a value and not like a heading: a number, a label of fastText's,
+/// a sentence, or what its column also holds.
 pub fn value_among_headings(rows: &[Cells]) -> Option<&str> {
     let (first, rest) = rows.split_first()?;
     let is_value = |&(column, cell): &(usize, &str)| {
         let mut below = rest.iter().filter(|row| !row.iter().eq(first.iter())).filter_map(|row| row.get(column));
         let is_number = cell.contains(|character: char| character.is_ascii_digit()) && cell.parse::<f64>().is_ok();
         !cell.is_empty()
-            && (is_number || cell.split_whitespace().count() > HEADING_WORDS || below.any(|other| other == cell))
+            && (is_number
+                || is_label(cell.as_bytes())
+                || cell.split_whitespace().count() > HEADING_WORDS
+                || below.any(|other| other == cell))
     };
     first.iter().enumerate().find(is_value).map(|(_, cell)| cell)
 }

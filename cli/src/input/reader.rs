@@ -73,7 +73,10 @@ impl<'o> Reader<'o> {
         doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| output::note(doubt));
         if let Some(first) = left_out.first() {
             let files = units::counted(left_out.len() as u64, "binary file");
-            output::note(&format!("left out {files}, starting with {}", name_of(first)));
+            output::note(&format!(
+                "left out {files}, starting with {}; for UTF-16 text, pass --encoding",
+                name_of(first)
+            ));
         }
         Ok(count)
     }
@@ -88,10 +91,8 @@ impl<'o> Reader<'o> {
         let window = Window::new(bytes::open_text(&file.path, options.encoding, progress)?)?;
         bytes::check_is_text(window.unread())?;
         let is_table = options.separator.is_some() || options.header_line.is_some() || !options.columns.is_empty();
-        let format = match options.format.map_or_else(|| file.format(&window, &self.fields, self.plain_lines), Ok) {
-            Err(_) | Ok(Format::Lines | Format::Fasttext) if is_table && options.format.is_none() => Format::Csv,
-            found => found?,
-        };
+        let format =
+            options.format.map_or_else(|| file.format(&window, &self.fields, self.plain_lines, is_table), Ok)?;
         let records = |window| -> Box<dyn Records + 'o> {
             match format {
                 Format::Json => Box::new(Json::new(window, options)),

@@ -8,7 +8,7 @@ use super::records::{Record, Records};
 use super::window::Window;
 
 /// Starts a word that is a label, in fastText's format.
-pub const LABEL_PREFIX: &str = "__label__";
+const LABEL_PREFIX: &str = "__label__";
 
 /// A text on each line that is not blank.
 pub struct Lines {
@@ -95,4 +95,9 @@ impl Records for WholeFile {
     fn line(&self) -> Option<u64> {
         None
     }
+}
+
+/// Whether a word is one of fastText's labels.
+pub fn is_label(word: &[u8]) -> bool {
+    word.strip_prefix(LABEL_PREFIX.as_bytes()).and_then(<[u8]>::first).is_some_and(|first| !b",;|".contains(first))
 }

@@ -132,6 +132,13 @@ fn fasttext_lines_may_have_several_labels() {
         assert_eq!(read(name, lines, ""), wanted);
     }
     refused("t.txt", "__label__a,one two\n__label__b,three\n__label__a,four\n", "", &["--columns"]);
+    let with_commas = "__label__Arts,Crafts glue\n__label__Food,Drink jam\n";
+    refused("t.txt", with_commas, "", &["--format fasttext"]);
+    refused("t.csv", with_commas, "", &["--columns"]);
+    assert_eq!(read("t.txt", with_commas, "--format fasttext")[1], json!({"label": "Food,Drink", "text": "jam"}));
+    let cells = read("t.tsv", "__label__a\tHello, world\n__label__b\tBye, now\n", "--columns label,text");
+    assert_eq!(cells[0]["text"], "Hello, world");
+    assert_eq!(read("t.tsv", "__label__\ttext\nspam\tbuy\n", ""), json!([{"__label__": "spam", "text": "buy"}]));
 }
 
 #[test]
