@@ -261,7 +261,7 @@ fn a_table_in_one_json_object_is_not_taken_for_a_document() {
     refused("t.json", &described, "", &["--records data"]);
     assert_eq!(read("t.json", described, "--records data"), clean());
     let pair = json!({"tags": ["a", "b"], "words": ["x", "y"]});
-    refused("t.json", &pair.to_string(), "", &["--one-document"]);
+    refused("t.json", pair.to_string(), "", &["--one-document"]);
     assert_eq!(read("t.json", pair.to_string(), "--one-document"), json!([pair]));
     assert_eq!(read("t.json", format!("[{pair}]"), ""), json!([pair]));
     assert_eq!(read("t.json", format!("{pair}\n{pair}\n"), ""), json!([pair, pair]));
