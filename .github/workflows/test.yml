@@ -29,5 +29,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.90 --profile minimal
-      - run: cargo +1.90 check
+      - run: rustup toolchain install 1.93 --profile minimal
+      - run: cargo +1.93 check

@@ -148,7 +148,7 @@ impl Analyzer {
     /// Replaces the contents of `tokens` with the terms of `text`. It reads at most [`limits::DOCUMENT_BYTES`].
     pub fn tokenize(&self, text: &str, tokens: &mut Tokens) {
         let Pipeline { splitter, folding, reducer, .. } = &*self.0;
-        let text = &text[..boundary_at_or_before(text, limits::DOCUMENT_BYTES)];
+        let text = &text[..text.floor_char_boundary(limits::DOCUMENT_BYTES)];
         let terms = &mut tokens.terms;
         terms.clear();
         terms.keeps_long_words = matches!(splitter, Splitter::Ngrams(_));
@@ -244,13 +244,9 @@ fn split_at_whitespace(text: &str, terms: &mut Terms) {
 fn split_by(split: &CustomSplit, text: &str, tokens: &mut Tokens) {
     split(text, tokens);
     for span in &mut tokens.terms.spans {
-        span.source_end = boundary_at_or_before(text, span.source_end as usize) as u32;
-        span.source_start = boundary_at_or_before(text, span.source_start.min(span.source_end) as usize) as u32;
+        span.source_end = text.floor_char_boundary(span.source_end as usize) as u32;
+        span.source_start = text.floor_char_boundary(span.source_start.min(span.source_end) as usize) as u32;
     }
-}
-
-fn boundary_at_or_before(text: &str, place: usize) -> usize {
-    (0..=place.min(text.len())).rfind(|&place| text.is_char_boundary(place)).unwrap_or(0)
 }
 
 impl Default for Analyzer {
