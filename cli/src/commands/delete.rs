@@ -41,12 +41,14 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let query = self.query.as_deref().map_or_else(|| Ok(Query::one_of("id", &self.id)), parse_query)?;
         let index = open::index(&self.index)?;
-        let query = spelling::respelt_query(&index.refresh()?, query);
+        let snapshot = index.refresh()?;
+        let query = spelling::respelt_query(&snapshot, query);
         let (deleted, left) = if self.dry_run {
-            let snapshot = index.refresh()?;
             let matches = snapshot.count(&query)?;
             (matches, snapshot.doc_count() - matches)
         } else {
+            // It would keep the files of merged segments mapped.
+            drop(snapshot);
             let writer = index.writer_with(WriterOptions::new().auto_merge(!self.no_merge))?;
             let deleted = writer.delete_matching(&query)?;
             open::commit_and_close(writer)?;

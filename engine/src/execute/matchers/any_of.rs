@@ -173,12 +173,13 @@ impl<'s> AnyOf<'s> {
 
     /// The matches, if it [`combines_bitmaps`](Self::combines_bitmaps).
     fn union(&mut self, scope: Scope) -> Result<DocSet> {
-        let mut set = DocSet::empty(scope.doc_count);
-        if self.minimum() > 1 {
-            set = self.with_enough_clauses(scope)?;
+        let mut set = if self.minimum() > 1 {
+            self.with_enough_clauses(scope)?
         } else {
+            let mut set = DocSet::empty(scope.doc_count);
             self.add_each(&mut set, scope)?;
-        }
+            set
+        };
         if let Some(gate) = &mut self.gate.matcher {
             with_bits(&mut **gate, scope, |bits| set.retain(bits))?;
         }
